@@ -1,0 +1,82 @@
+// How to measure.
+#pragma once
+
+#include <bench/core/init.hpp>
+
+namespace bench {
+
+enum class timer {
+  gpu,     ///< batches of launches between two events, replayed as a graph where that is the cheapest way
+  events,  ///< one gated pair of events round each launch
+  cpu,     ///< the host's clock round each launch and the wait for it
+};
+
+enum class cache {
+  warm,    ///< the same buffers every time
+  flush,   ///< the caches are emptied, by reading, before each launch
+  rotate,  ///< launches take turns over enough copies of the buffers to overflow the last-level cache
+};
+
+inline constexpr const char* timer_names[] = {"gpu", "events", "cpu"};
+inline constexpr const char* cache_names[] = {"warm", "flush", "rotate"};
+constexpr const char* name_of(timer t) { return timer_names[static_cast<int>(t)]; }
+constexpr const char* name_of(cache c) { return cache_names[static_cast<int>(c)]; }
+
+struct options {
+  /// Untimed launches before the first sample. Unset: for a few milliseconds.
+  std::optional<std::int64_t> warmup = {};
+  /// Samples. Unset: until `precision` is reached or `budget` is spent.
+  std::optional<std::int64_t> repeat = {};
+  bench::timer timer = bench::timer::gpu;
+  bench::cache cache = bench::cache::warm;
+  /// Copies of the buffers under `cache::rotate`. Unset: enough for four times the last-level cache.
+  std::optional<std::int64_t> copies = {};
+  bench::init init = {};
+  std::uint64_t seed = 0;
+  /// Keep the device under unbroken load for this long, and report the second half.
+  std::optional<seconds> sustain = {};
+  /// Launches in each sample of the gpu timer. Unset: found by trial batches.
+  std::optional<std::int64_t> batch = {};
+  /// The width of the median's 95% interval, relative to the median, at which sampling stops.
+  double precision = 0.01;
+  /// The most time to spend on warm-up and sampling, flushes and restores included. Three samples are always taken.
+  seconds budget{0.4};
+  /// The size of the last-level cache, for a device whose own is unknown or misreported.
+  std::optional<std::size_t> cache_bytes = {};
+  /// How long the device is kept busy, once, before its first measurement.
+  seconds device_warmup{0.25};
+  /// Whether to look for unwritten outputs, changed inputs, stray writes and escaped work. `check()` runs regardless.
+  bool audit = true;
+};
+
+namespace detail {
+
+inline void require_at_least(const char* option, const std::optional<std::int64_t>& given, std::int64_t least) {
+  if (given && *given < least)
+    reject("%s must be at least %jd, not %jd", option, std::intmax_t{least}, std::intmax_t{*given});
+}
+
+inline void require_positive(const char* option, double given) {
+  if (!is_finite(given) || given <= 0) reject("%s must be a finite number above 0, not %g", option, given);
+}
+
+}  // namespace detail
+
+/// Throws a `usage_error` that names the option at fault.
+inline void validate(const options& o) {
+  detail::require_at_least("warmup", o.warmup, 0);
+  detail::require_at_least("repeat", o.repeat, 1);
+  detail::require_at_least("copies", o.copies, 1);
+  detail::require_at_least("batch", o.batch, 1);
+  detail::require_positive("precision", o.precision);
+  detail::require_positive("budget", o.budget.count());
+  if (o.sustain) detail::require_positive("sustain", o.sustain->count());
+  if (o.cache_bytes) detail::require_positive("cache_bytes", static_cast<double>(*o.cache_bytes));
+  if (o.device_warmup.count() != 0) detail::require_positive("device_warmup", o.device_warmup.count());
+  if (o.sustain && o.repeat) detail::reject("sustain and repeat both say when to stop: give one of them");
+  if (o.copies && o.cache != cache::rotate) detail::reject("copies applies only when the cache mode is rotate");
+  if (o.batch.value_or(1) > 1 && (o.timer != timer::gpu || o.cache == cache::flush))
+    detail::reject("a batch above 1 needs the gpu timer, and a cache mode other than flush");
+}
+
+}  // namespace bench

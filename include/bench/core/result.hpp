@@ -1,0 +1,119 @@
+// The outcome of one case, as a plain value.
+#pragma once
+
+#include <bench/core/device_info.hpp>
+#include <bench/core/formats.hpp>
+#include <bench/core/options.hpp>
+#include <bench/core/telemetry.hpp>
+
+namespace bench {
+
+/// Which arithmetic units set a kernel's compute roof.
+enum class units { fastest, vector, matrix };
+
+/// What one launch does. Doubles hold every count up to 2^53 exactly, and never wrap.
+struct work {
+  std::optional<double> flops = {};
+  /// The least traffic to and from memory.
+  std::optional<double> bytes = {};
+  /// The type of the arithmetic. Unset: that of the kernel's first buffer.
+  std::optional<dtype> type = {};
+  bench::units units = bench::units::fastest;
+};
+
+/// How the launches of a sample reached the device.
+enum class mechanism {
+  graph,    ///< a graph, queued with its events while a gate holds the stream
+  gated,    ///< plain launches, queued with their events while a gate holds the stream
+  ungated,  ///< plain launches between events, so the host's delays count
+  host,     ///< the host's clock
+};
+
+enum class check { unchecked, passed, failed };
+
+inline constexpr const char* units_names[] = {"fastest", "vector", "matrix"};
+inline constexpr const char* mechanism_names[] = {"graph", "gated", "ungated", "host"};
+inline constexpr const char* check_names[] = {"unchecked", "passed", "failed"};
+constexpr const char* name_of(units u) { return units_names[static_cast<int>(u)]; }
+constexpr const char* name_of(mechanism m) { return mechanism_names[static_cast<int>(m)]; }
+constexpr const char* name_of(check c) { return check_names[static_cast<int>(c)]; }
+
+/// The method that really ran, which after a fallback is not the one asked for.
+struct method {
+  bench::timer timer = bench::timer::gpu;
+  bench::cache cache = bench::cache::warm;
+  std::string init = "random";
+  std::uint64_t seed = 0;
+  /// Empty if the case ended before timing.
+  std::optional<bench::mechanism> mechanism = {};
+  /// Launches in each sample.
+  std::size_t batch = 1;
+  std::size_t warmup = 0;
+  std::size_t copies = 1;
+  /// Read before each sample to empty the caches; 0 without a flush.
+  std::size_t flush_bytes = 0;
+  /// Empty for a burst figure.
+  std::optional<seconds> sustain = {};
+};
+
+/// A reason to doubt a figure. `code` is for scripts, and `message` says what to do.
+struct warning {
+  std::string code;
+  std::string message;
+  bool operator==(const warning&) const = default;
+};
+
+struct result {
+  std::string name = {};
+  record params = {};
+  bench::status status = bench::status::ok;
+  /// Why the status is not ok.
+  std::string reason = {};
+  device_info device = {};
+  bench::method method = {};
+  /// Seconds per launch, in the order taken. Empty unless the status is ok.
+  std::vector<double> samples_s = {};
+  /// Samples thrown away because the timer gave zero, a negative time or NaN.
+  std::size_t dropped_samples = 0;
+  /// In sustained mode, the median before the load began.
+  std::optional<double> burst_s = {};
+  bench::work work = {};
+  /// The size of one copy of the buffers that a launch uses.
+  std::size_t footprint_bytes = 0;
+  bench::check check = bench::check::unchecked;
+  std::vector<warning> warnings = {};
+  bench::telemetry telemetry = {};
+  /// What the kernel reported about itself through `context::metric`.
+  record metrics = {};
+
+  [[nodiscard]] bool ok() const { return status == bench::status::ok; }
+  [[nodiscard]] bool failed() const { return !ok() && status != bench::status::skipped; }
+
+  /// Throws, with the case's reason, if there are no samples.
+  [[nodiscard]] statistics stats() const {
+    if (samples_s.empty())
+      detail::fail(bench::status::error, "%s has no samples (%s): %s", name.c_str(), name_of(status), reason.c_str());
+    return statistics{samples_s};
+  }
+  [[nodiscard]] double median_s() const { return stats().median(); }
+
+  [[nodiscard]] bool warns(std::string_view code) const {
+    for (const warning& w : warnings)
+      if (w.code == code) return true;
+    return false;
+  }
+};
+
+namespace detail {
+
+/// Adds a warning, unless there is one with this code.
+[[gnu::format(printf, 3, 4)]] inline void warn(result& r, const char* code, const char* format, ...) {
+  if (r.warns(code)) return;
+  std::va_list arguments;
+  va_start(arguments, format);
+  r.warnings.push_back({code, vtext(format, arguments)});
+  va_end(arguments);
+}
+
+}  // namespace detail
+}  // namespace bench
