@@ -1,0 +1,167 @@
+// The only templates between a user's kernel and the measuring loop: they check its shape and erase its type.
+#pragma once
+
+#include <bench/core/reflect.hpp>
+#include <bench/measure/buffer.hpp>
+#include <bench/measure/close.hpp>
+
+namespace bench {
+
+/// A kernel that has been set up.
+class subject : detail::pinned {
+ public:
+  virtual ~subject() = default;
+  virtual void launch(stream s) = 0;
+  virtual bench::work work() = 0;
+  /// Empty if the kernel has no check.
+  virtual std::optional<verdict> check() { return std::nullopt; }
+  virtual void reset(stream /*s*/) {}
+};
+
+/// A case that can be set up and measured.
+struct candidate {
+  std::string name;
+  record params;
+  std::function<detail::owned<subject>(context&)> make;
+  bool restore_every_launch = false;
+  /// Whether the file that holds the kernel was compiled with optimisation.
+  bool optimised = true;
+};
+
+/// The `Params` of a kernel that has none.
+struct no_params {};
+
+namespace detail {
+
+// A name that is in both bases is ambiguous. That finds a member whatever its signature or access.
+struct optional_members {
+  int work, check, reset, restore_every_launch;
+};
+template <class Kernel>
+struct beside_optional_members : std::conditional_t<std::is_final_v<Kernel>, no_params, Kernel>, optional_members {};
+
+template <class K>
+concept names_work = requires { &K::work; } || !requires { &beside_optional_members<K>::work; };
+template <class K>
+concept names_check = requires { &K::check; } || !requires { &beside_optional_members<K>::check; };
+template <class K>
+concept names_reset = requires { &K::reset; } || !requires { &beside_optional_members<K>::reset; };
+template <class K>
+concept names_restore =
+    requires { &K::restore_every_launch; } || !requires { &beside_optional_members<K>::restore_every_launch; };
+
+template <class K>
+concept has_work = requires(K& k) { requires std::is_convertible_v<decltype(k.work()), bench::work>; };
+template <class K>
+concept has_check = requires(K& k) {
+  requires std::is_same_v<decltype(k.check()), verdict> || std::is_same_v<decltype(k.check()), bool>;
+};
+template <class K>
+concept resets_on_stream = requires(K& k, stream s) { k.reset(s); };
+template <class K>
+concept has_reset = resets_on_stream<K> || requires(K& k) { k.reset(); };
+template <class K>
+concept has_restore = requires { typename std::bool_constant<K::restore_every_launch>; };
+
+template <class Kernel, class Params>
+class kernel_subject final : public subject {
+  static_assert(std::is_invocable_v<Kernel&, stream>, "a Kernel needs `void operator()(bench::stream)`");
+  static_assert(has_work<Kernel> || !names_work<Kernel>, "Kernel::work must be a public `bench::work work() const`");
+  static_assert(has_check<Kernel> || !names_check<Kernel>,
+                "Kernel::check must be a public `bench::verdict check()` or `bool check()`");
+  static_assert(has_reset<Kernel> || !names_reset<Kernel>,
+                "Kernel::reset must be a public `void reset(bench::stream)` or `void reset()`");
+  static_assert(has_restore<Kernel> || !names_restore<Kernel>,
+                "Kernel::restore_every_launch must be a public `static constexpr bool`");
+
+ public:
+  kernel_subject(context& ctx, Params params) : params_{std::move(params)}, kernel_(construct(ctx, params_)) {}
+
+  void launch(stream s) override { kernel_(s); }
+
+  bench::work work() override {
+    if constexpr (has_work<Kernel>)
+      return kernel_.work();
+    else
+      return {};
+  }
+
+  std::optional<verdict> check() override {
+    if constexpr (has_check<Kernel>)
+      return verdict{kernel_.check()};
+    else
+      return std::nullopt;
+  }
+
+  void reset([[maybe_unused]] stream s) override {
+    if constexpr (resets_on_stream<Kernel>)
+      kernel_.reset(s);
+    else if constexpr (has_reset<Kernel>)
+      kernel_.reset();
+  }
+
+ private:
+  static Kernel construct(context& ctx, [[maybe_unused]] const Params& params) {
+    if constexpr (std::is_same_v<Params, no_params> && !std::is_constructible_v<Kernel, context&, const Params&>) {
+      static_assert(std::is_constructible_v<Kernel, context&>, "a Kernel needs a constructor from `bench::context&`");
+      return Kernel(ctx);
+    } else {
+      static_assert(std::is_constructible_v<Kernel, context&, const Params&>,
+                    "a Kernel needs a constructor from `(bench::context&, const Params&)`");
+      return Kernel(ctx, params);
+    }
+  }
+
+  Params params_;  // a kernel may keep a reference to its parameters
+  Kernel kernel_;
+};
+
+template <class Launch>
+class lambda_subject final : public subject {
+ public:
+  lambda_subject(Launch launch, const bench::work& w) : launch_{std::move(launch)}, work_{w} {}
+  void launch(stream s) override { launch_(s); }
+  bench::work work() override { return work_; }
+
+ private:
+  Launch launch_;
+  bench::work work_;
+};
+
+}  // namespace detail
+
+/// Named by `Kernel::name`, or else by its type.
+template <class Kernel, class Params = no_params>
+candidate make_candidate(const Params& params = {}) {
+  candidate c{{},
+              to_record(params),
+              [params](context& ctx) {
+                return detail::owned<subject>{new detail::kernel_subject<Kernel, Params>{ctx, params}};
+              },
+              false,
+              BENCH_OPTIMISED};
+  if constexpr (requires { Kernel::name; }) {
+    static_assert(
+        requires { std::string{Kernel::name}; } && !std::is_member_pointer_v<decltype(&Kernel::name)>,
+        "Kernel::name must be `static constexpr auto name = \"...\";`");
+    c.name = Kernel::name;
+  } else {
+    static_assert(!requires { &Kernel::name; }, "Kernel::name must be `static constexpr auto name = \"...\";`");
+    c.name = detail::spelling_of<Kernel>();
+  }
+  if constexpr (detail::has_restore<Kernel>) c.restore_every_launch = Kernel::restore_every_launch;
+  return c;
+}
+
+/// From anything that can be called with a `bench::stream`.
+template <class Launch>
+candidate make_candidate(std::string name, Launch launch, const work& w = {}) {
+  static_assert(std::is_invocable_v<Launch&, stream>, "the launcher must take a bench::stream");
+  return {std::move(name),
+          {},
+          [launch, w](context&) { return detail::owned<subject>{new detail::lambda_subject<Launch>{launch, w}}; },
+          false,
+          BENCH_OPTIMISED};
+}
+
+}  // namespace bench

@@ -1,0 +1,94 @@
+// What a kernel's constructor is given: the device, and the register of the kernel's buffers.
+#pragma once
+
+#include <bench/measure/storage.hpp>
+
+namespace bench {
+
+namespace detail {
+
+/// A buffer as the harness sees it: its memory, and where the kernel has asked for its address.
+struct tracked_buffer {
+  storage memory;
+  bool asked = false;
+  bool asked_in_constructor = false;
+  /// In a launch, or while building a `per_copy`.
+  bool asked_per_copy = false;
+};
+
+}  // namespace detail
+
+/// It must outlive its buffers. `run` makes one for each case; make your own to allocate for the lambda form.
+class context : detail::pinned {
+ public:
+  explicit context(bench::device& d, const bench::options& o = {}) : device_{d}, options_{o} {}
+
+  [[nodiscard]] bench::device& device() const { return device_; }
+  [[nodiscard]] bench::stream stream() const { return device_.stream(); }
+  [[nodiscard]] const bench::options& options() const { return options_; }
+  /// The copy of the buffers that `data()` gives now. Always 0 unless the cache mode is rotate.
+  [[nodiscard]] std::size_t copy() const { return copy_; }
+  /// The size that flush and rotation work from.
+  [[nodiscard]] std::size_t cache_bytes() const {
+    return options_.cache_bytes.value_or(device_.info().last_level_bytes);
+  }
+
+  /// Adds a figure, such as a register count, to the result.
+  void metric(std::string_view name, const value& v) { set(metrics_, name, v); }
+  /// Adds a warning to the result.
+  void warn(std::string code, std::string message) { warnings_.push_back({std::move(code), std::move(message)}); }
+
+ private:
+  friend class untyped_buffer;
+  template <class T>
+  friend class per_copy;
+  friend class workspace;
+
+  void forget_asks() {
+    for (detail::tracked_buffer* b : buffers_) b->asked = false;
+  }
+
+  void credit_asks() {
+    for (detail::tracked_buffer* b : buffers_) b->asked_per_copy = b->asked_per_copy || b->asked;
+  }
+
+  /// Runs `use` and notes the buffers that it asks for, apart from those asked for around it.
+  void per_copy_use(const std::function<void()>& use) {
+    for (detail::tracked_buffer* b : buffers_) b->asked_in_constructor = b->asked_in_constructor || b->asked;
+    forget_asks();
+    use();
+    credit_asks();
+    forget_asks();
+  }
+
+  bench::device& device_;
+  bench::options options_;
+  std::vector<detail::tracked_buffer*> buffers_;
+  std::size_t buffers_made_ = 0;
+  std::vector<std::function<void()>> builders_;
+  std::size_t copy_ = 0;
+  record metrics_;
+  std::vector<warning> warnings_;
+};
+
+/// Something built from buffers' addresses, such as a library's descriptor. `build` runs once for each copy,
+/// outside the timed region, and `*this` is the one for the current copy. Make it a member of the kernel.
+template <class T>
+class per_copy : detail::pinned {
+ public:
+  template <class Build>
+  per_copy(context& ctx, Build build) : context_{ctx} {
+    std::function<void()> add = [this, build] { items_.emplace_back(new T(build())); };
+    ctx.per_copy_use(add);
+    ctx.builders_.push_back(std::move(add));
+  }
+
+  T& operator*() const { return *items_[context_.copy()]; }
+  T* operator->() const { return &**this; }
+
+ private:
+  context& context_;
+  std::vector<detail::owned<T>> items_;
+};
+
+}  // namespace bench

@@ -1,0 +1,159 @@
+// The seam between the measuring loop and a back end.
+#pragma once
+
+#include <bench/core/owned.hpp>
+#include <bench/core/result.hpp>
+#include <bench/measure/elements.hpp>
+#include <ctime>
+
+namespace bench {
+
+/// What the first measurement on a device learns about it.
+struct calibration {
+  /// How the gpu timer sends its batches: whichever of graph and gated costs less per launch here.
+  mechanism batches = mechanism::host;
+  /// What the timers report for doing nothing, in seconds. They serve warnings, and are never subtracted.
+  double launch_floor_s = 0;
+  double pair_floor_s = 0;
+  double host_floor_s = 0;
+  bool warmed_up = false;
+};
+
+/// Recorded launches, ready to be replayed.
+class graph : detail::pinned {
+ public:
+  virtual ~graph() = default;
+  virtual void replay() = 0;
+  [[nodiscard]] virtual bool empty() const = 0;
+};
+
+/// A processor with one stream of work. Operations are queued on that stream in order, and only those that
+/// return data wait for it. Failures throw `bench::error`. One thread uses a device at a time.
+class device : detail::pinned {
+ public:
+  /// How many samples can be in flight. Each slot has a gate and a pair of events.
+  static constexpr unsigned slots = 32;
+  /// A gate opens by itself after this long, so that a launcher which waits for the stream cannot deadlock.
+  static constexpr seconds gate_timeout{0.5};
+
+  virtual ~device() = default;
+
+  [[nodiscard]] const device_info& info() const { return info_; }
+  [[nodiscard]] virtual bench::stream stream() const { return {}; }
+  /// False if a launch has finished when it returns, as on the CPU. There are then no gates or graphs.
+  [[nodiscard]] virtual bool asynchronous() const = 0;
+
+  /// Makes this the calling thread's device, and returns what `restore` needs to undo that.
+  virtual int activate() { return 0; }
+  virtual void restore(int /*previous*/) noexcept {}
+
+  /// Aligned to at least 256 bytes. Throws with `status::oom` if there is no room.
+  virtual void* allocate(std::size_t bytes) = 0;
+  virtual void release(void* memory) noexcept = 0;
+  virtual std::size_t free_bytes() = 0;
+  virtual void upload(void* to, const void* from_host, std::size_t bytes) = 0;
+  virtual void download(void* to_host, const void* from, std::size_t bytes) = 0;
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void set_bytes(void* to, unsigned char byte, std::size_t bytes) = 0;
+  virtual void fill(void* to, std::size_t elements, const portable::fill_plan& plan) = 0;
+  virtual portable::tally scan(const portable::scan_plan& plan) = 0;
+
+  /// Reads zeroed memory through the caches, pushing out what they held and leaving no dirty lines.
+  virtual void flush(const void* zeros, std::size_t bytes) = 0;
+  /// A kernel that lasts this long by the device's own clock. With 0, the shortest kernel there is.
+  virtual void spin(seconds length) = 0;
+
+  virtual void record_start(unsigned slot) = 0;
+  virtual void record_stop(unsigned slot) = 0;
+  /// Waits for the slot's stop event. Returns whatever the runtime says, even a negative time.
+  virtual seconds elapsed(unsigned slot) = 0;
+
+  /// Holds the stream until `open_gate`, or for `gate_timeout`.
+  virtual void close_gate(unsigned /*slot*/) {}
+  virtual void open_gate() noexcept {}
+  /// Whether the slot's gate opened by itself. Valid after `elapsed`.
+  virtual bool gate_expired(unsigned /*slot*/) { return false; }
+
+  /// Records what `launches` queues on the stream that it is given. If that cannot be done, returns nothing and
+  /// sets `why_not`, and the device's stream stays usable.
+  virtual detail::owned<graph> capture(const std::function<void(bench::stream)>& /*launches*/, std::string& why_not) {
+    why_not = "the device has no graphs";
+    return {};
+  }
+
+  /// Throws if the launch just made was refused.
+  virtual void check_launch() {}
+  /// Clears an error that the caller's own code left with the runtime, so that no case is blamed for it.
+  virtual void forget_error() {}
+  /// Waits for the stream.
+  virtual void wait() {}
+  /// Waits for every stream of the device.
+  virtual void wait_for_all() {}
+
+  /// The host's monotonic clock.
+  virtual seconds now() {
+    std::timespec t{};
+    clock_gettime(CLOCK_MONOTONIC, &t);
+    return seconds{static_cast<double>(t.tv_sec) + static_cast<double>(t.tv_nsec) * 1e-9};
+  }
+
+  virtual sensor_reading sensors() { return {}; }
+  /// A running total, of which only differences mean anything.
+  virtual std::optional<double> energy_j() { return std::nullopt; }
+  virtual std::optional<int> other_processes() { return std::nullopt; }
+
+  /// Empty until the first measurement.
+  std::optional<calibration>& calibrated() { return calibration_; }
+  /// The case whose fault made the device unusable to this process, or "".
+  std::string& lost_to() { return lost_to_; }
+
+ protected:
+  device() = default;
+  device_info& describe() { return info_; }
+
+ private:
+  device_info info_;
+  std::optional<calibration> calibration_;
+  std::string lost_to_;
+};
+
+/// Makes a device current, and gives the caller's back at the end of the scope.
+class device_scope : detail::pinned {
+ public:
+  explicit device_scope(device& d) : device_{d}, previous_{d.activate()} {}
+  ~device_scope() { device_.restore(previous_); }
+
+ private:
+  device& device_;
+  int previous_;
+};
+
+/// Raw device memory.
+class allocation : detail::pinned {
+ public:
+  explicit allocation(device& d) : device_{d} {}
+  allocation(device& d, std::size_t bytes) : device_{d} { reset(bytes); }
+  ~allocation() { release(); }
+
+  /// The contents are lost.
+  void reset(std::size_t bytes) {
+    release();
+    if (bytes != 0) data_ = static_cast<unsigned char*>(device_.allocate(bytes));
+    size_ = bytes;
+  }
+  [[nodiscard]] unsigned char* data() const { return data_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+ private:
+  void release() noexcept {
+    if (data_ != nullptr) device_.release(data_);
+    data_ = nullptr;
+    size_ = 0;
+  }
+
+  device& device_;
+  unsigned char* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace bench

@@ -1,0 +1,107 @@
+// Reasons to doubt a finished measurement. Each becomes a warning; none changes a figure.
+#pragma once
+
+#include <bench/measure/sampling.hpp>
+#include <bench/model/roofline.hpp>
+
+namespace bench::detail {
+
+inline void diagnose_rates(result& r, std::size_t cache_bytes) {
+  const peaks limits = peaks_of(r.device);
+  const roofline figures = roofline_of(r, limits);
+  const double bytes = r.work.bytes.value_or(0);
+  const std::size_t working_set =
+      r.footprint_bytes != 0 ? r.footprint_bytes : static_cast<std::size_t>(std::fmin(bytes, 1e18));
+  const bool cached = r.method.cache == cache::warm && bytes > 0 && working_set < trial::rotation_span * cache_bytes;
+  if (cached && figures.bound != roof::compute)
+    warn(r, "cache_resident",
+         "the data is under four times the last-level cache (%s), so the bandwidth is partly or wholly the cache's. "
+         "For the memory's, use larger buffers or the cache mode rotate",
+         size_text(cache_bytes).c_str());
+
+  // Without a type, the rate is held against the highest peak of any.
+  const double compute_roof = limits.flops_per_s(r.work.type, r.work.units).value_or(0);
+  if (compute_roof > 0 && figures.flops_per_s > compute_roof)
+    warn(r, "above_peak",
+         "%.0f%% of the hardware's peak FLOP/s: check the count and the type in work(), and that all the work is done",
+         100 * figures.flops_per_s.value_or(0) / compute_roof);
+  else if (!cached && figures.percent_of_memory > 100)
+    warn(r, "above_peak", "%.0f%% of the memory's peak bandwidth: check the count in work()%s",
+         figures.percent_of_memory.value_or(0),
+         r.method.flush_bytes != 0 ? "; after a flush, writes may still be in the cache when the clock stops" : "");
+
+  if (r.method.cache != cache::warm && r.device.last_level_source == "fallback" &&
+      cache_bytes == r.device.last_level_bytes)
+    warn(r, "unknown_cache",
+         "the size of this device's last-level cache is unknown, and %s is assumed: set cache_bytes",
+         size_text(cache_bytes).c_str());
+}
+
+inline void diagnose_samples(result& r, const options& o, const calibration& c) {
+  const statistics s = r.stats();
+  const bench::method& m = r.method;
+  const bool on_gpu = c.batches != mechanism::host;
+  const auto batch = static_cast<double>(m.batch);
+  const double floor_s = m.timer == timer::cpu
+                             ? c.host_floor_s
+                             : c.launch_floor_s + std::fmax(c.pair_floor_s - c.launch_floor_s, 0) / batch;
+  if (s.median() < 2 * floor_s)
+    warn(r, "timer_floor",
+         "the time is less than twice that of an empty launch (%s), so it says little about the kernel. Give it more "
+         "work%s",
+         time_text(floor_s).c_str(),
+         !on_gpu        ? ", and keep its result alive with bench::keep"
+         : m.batch == 1 ? ", or time it in batches"
+                        : "");
+
+  const double change = drift(r.samples_s);
+  if (std::fabs(change) >= drift_limit)
+    warn(r, "drift", "the time changed by %+.1f%% during the measurement. Warm up for longer, or use sustain",
+         100 * change);
+
+  // Events tick in steps of up to a microsecond, and two neighbouring steps are not two humps.
+  const std::optional<interval> humps = two_humps(s);
+  if (humps && humps->high - humps->low > std::fmax(0.03 * humps->low, (on_gpu ? 1.1e-6 : 0.1e-6) / batch))
+    warn(r, "two_humps",
+         "the samples gather at %s and at %s, so no one figure describes them. Look for other work on the device, or "
+         "a kernel with two paths",
+         time_text(humps->low).c_str(), time_text(humps->high).c_str());
+
+  if (!o.repeat && !o.sustain && !is_precise(s, 2 * o.precision, on_gpu))
+    warn(r, "imprecise",
+         "the time ran out before the median was known to the precision asked. Raise the budget, or quieten the "
+         "machine");
+  if (r.dropped_samples != 0)
+    warn(r, "bad_samples", "%zu samples were zero, negative or NaN, and were dropped. Suspect the driver's timer",
+         r.dropped_samples);
+}
+
+inline void diagnose_device(result& r) {
+  const telemetry& t = r.telemetry;
+  std::string reasons;
+  for (unsigned bit = 0; bit < 3; ++bit)
+    if ((t.throttle.value_or(0) >> bit & 1) != 0) append(reasons, ", ", throttle::names[bit]);
+  if (t.clock_mhz && t.clock_mhz->low < 0.9 * t.clock_mhz->high)
+    append(reasons, ", ", text("from %.0f to %.0f MHz", t.clock_mhz->low, t.clock_mhz->high));
+  else if (t.clock_mhz && t.clock_mhz->high < 0.7 * r.device.clock_mhz)
+    append(reasons, ", ", text("%.0f of %.0f MHz", t.clock_mhz->high, r.device.clock_mhz));
+  if (!reasons.empty())
+    warn(r, "throttled",
+         "the clock was held down (%s), so the figure depends on power and cooling. Use sustain for a settled figure, "
+         "and bench::compare for differences",
+         reasons.c_str());
+  if (t.other_processes > 0)
+    warn(r, "shared_device", "%d other process(es) are using this GPU: stop them, or choose another device",
+         t.other_processes.value_or(0));
+}
+
+inline void diagnose(device& d, const candidate& c, const options& o, result& r) {
+  r.telemetry.other_processes = d.other_processes();
+  diagnose_rates(r, o.cache_bytes.value_or(d.info().last_level_bytes));
+  diagnose_samples(r, o, d.calibrated().value_or(calibration{}));
+  diagnose_device(r);
+  if (!c.optimised)
+    warn(r, "unoptimised", "the benchmark was compiled without optimisation, or with -G: build it with -O2 or -O3");
+}
+
+}  // namespace bench::detail

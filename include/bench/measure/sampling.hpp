@@ -1,0 +1,147 @@
+// When to stop sampling: in a burst, and under sustained load.
+#pragma once
+
+#include <bench/measure/trial.hpp>
+
+namespace bench::detail {
+
+/// Reads the sensors now and then, while work is in flight.
+class sensor_watch {
+ public:
+  explicit sensor_watch(device& d) : device_{d} {}
+
+  void poll() {
+    if (device_.now() >= due_) read();
+  }
+
+  void read() {
+    const sensor_reading reading = device_.sensors();
+    seen_.add(reading);
+    power_sum_ += reading.power_w.value_or(0);
+    power_count_ += reading.power_w ? 1 : 0;
+    due_ = device_.now() + seconds{0.02};
+  }
+
+  [[nodiscard]] const telemetry& seen() const { return seen_; }
+  [[nodiscard]] std::optional<double> mean_power_w() const {
+    return power_count_ > 0 ? std::optional{power_sum_ / power_count_} : std::nullopt;
+  }
+
+ private:
+  device& device_;
+  telemetry seen_;
+  seconds due_{};
+  double power_sum_ = 0;
+  double power_count_ = 0;
+};
+
+/// Moves the valid times of `raw` into the result, and counts the others.
+inline void keep_valid(std::vector<double>& raw, result& r) {
+  for (const double time_s : raw) {
+    if (is_valid_sample(time_s))
+      r.samples_s.push_back(time_s);
+    else
+      ++r.dropped_samples;
+  }
+  raw.clear();
+}
+
+inline void require_samples(const result& r, std::size_t wanted) {
+  if (r.samples_s.size() < wanted)
+    fail(status::error, "the timer gave zero, a negative time or NaN for %zu of %zu samples", r.dropped_samples,
+         r.dropped_samples + r.samples_s.size());
+}
+
+/// Whether the median's interval is as narrow as asked. On a GPU, 0.02 us is narrow enough for any kernel.
+inline bool is_precise(const statistics& s, double precision, bool on_gpu) {
+  const std::optional<interval> range = s.median_interval();
+  return range && range->high - range->low <= std::fmax(precision * s.median(), on_gpu ? 0.02e-6 : 0);
+}
+
+/// A change of more than this between the start and the end of a measurement is drift.
+inline constexpr double drift_limit = 0.02;
+
+/// Takes `repeat` samples, or as many as precision needs and the time until `deadline` allows.
+inline void sample_burst(device& d, trial& t, const options& o, seconds deadline, result& r) {
+  constexpr std::size_t fewest = 3;
+  constexpr std::size_t most = 10'000;
+  const auto limit = o.repeat ? static_cast<std::size_t>(*o.repeat) : most;
+  const std::size_t depth = t.sample_s() < 5e-3 ? 1 : 0;
+  std::size_t next_look = 24;
+  std::vector<double> raw;
+  pipeline flow{d};
+  sensor_watch sensors{d};
+
+  t.begin_sampling();
+  while (r.samples_s.size() < limit && r.dropped_samples < 20 + r.samples_s.size()) {
+    if (r.samples_s.size() + flow.in_flight() < limit) flow.submit(t.samples(), raw);
+    sensors.poll();
+    flow.collect(r.samples_s.size() + raw.size() + flow.in_flight() < limit ? depth : 0);
+    keep_valid(raw, r);
+    if (o.repeat) continue;
+    if (r.samples_s.size() >= fewest && d.now() >= deadline) break;
+    if (r.samples_s.size() < next_look) continue;
+    if (is_precise(r.stats(), o.precision, d.asynchronous()) && std::fabs(drift(r.samples_s)) < drift_limit) break;
+    next_look += next_look / 4;
+  }
+  flow.collect(0);
+  keep_valid(raw, r);
+  require_samples(r, o.repeat ? limit : fewest);
+  sensors.read();
+  r.telemetry = sensors.seen();
+}
+
+/// Averages neighbours until at most `most` samples are left.
+inline void thin_out(std::vector<double>& samples, std::size_t most) {
+  const std::size_t group = ceil_div(samples.size(), most);
+  if (group < 2) return;
+  const std::size_t groups = samples.size() / group;
+  for (std::size_t g = 0; g < groups; ++g) {
+    double sum = 0;
+    for (std::size_t i = 0; i < group; ++i) sum += samples[g * group + i];
+    samples[g] = sum / static_cast<double>(group);
+  }
+  samples.resize(groups);
+}
+
+/// Replaces a burst's samples with those from the second half of `length` under unbroken load.
+inline void sample_sustained(device& d, trial& t, seconds length, result& r) {
+  r.burst_s = r.median_s();
+  r.samples_s.clear();
+  r.method.sustain = length;
+  // Enough work is queued to last through a slow reading of the sensors.
+  const std::size_t depth = pipeline::depth_for(*r.burst_s * static_cast<double>(r.method.batch), 0.05);
+  std::vector<double> raw;
+  pipeline flow{d};
+  const auto load_until = [&](seconds end, std::size_t fewest, sensor_watch* sensors) {
+    raw.clear();
+    while (d.now() < end || raw.size() < fewest) {
+      flow.submit(t.samples(), raw);
+      if (sensors != nullptr) sensors->poll();
+      flow.collect(depth);
+    }
+  };
+
+  load_until(d.now() + length / 2, 1, nullptr);
+  sensor_watch sensors{d};
+  const std::optional<double> first_j = d.energy_j();
+  const seconds start = d.now();
+  load_until(start + length / 2, 3, &sensors);
+  const std::optional<double> last_j = d.energy_j();
+  const double span_s = (d.now() - start).count();
+  const auto launches = static_cast<double>(raw.size() * r.method.batch);
+  flow.collect(0);
+  keep_valid(raw, r);
+  require_samples(r, 3);
+  thin_out(r.samples_s, 1000);
+
+  r.telemetry = sensors.seen();
+  // Energy counters advance about ten times a second, too coarsely for a short run.
+  const double counted_j = first_j && last_j ? *last_j - *first_j : 0;
+  if (counted_j > 0 && span_s >= 1)
+    r.telemetry.energy_per_launch_j = counted_j / launches;
+  else if (const std::optional<double> watts = sensors.mean_power_w())
+    r.telemetry.energy_per_launch_j = *watts * span_s / launches;
+}
+
+}  // namespace bench::detail
