@@ -1,0 +1,104 @@
+// A team of threads that split a range between them. It uses pthreads, because <thread> is slow to compile.
+#pragma once
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <bench/core/error.hpp>
+#include <bench/core/owned.hpp>
+
+namespace bench::cpu {
+
+/// Thread `part` always gets the same share of a range, so memory stays near the core that first touched it.
+class team : detail::pinned {
+ public:
+  /// It must not throw.
+  using job = std::function<void(std::size_t first, std::size_t last, std::size_t part)>;
+
+  /// The caller is one of the threads. The others start at the first job.
+  explicit team(std::size_t threads) : size_{threads} {
+    if (threads == 0) detail::reject("a team needs at least one thread");
+  }
+  ~team() {
+    job_ = nullptr;
+    announce();
+    for (const worker& w : workers_) pthread_join(w.thread, nullptr);
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// Returns when all of [0, count) is done. Shares start at multiples of 64.
+  void run(std::size_t count, const job& work) {
+    start_workers();
+    job_ = &work;
+    count_ = count;
+    __atomic_store_n(&unfinished_, workers_.size(), __ATOMIC_RELAXED);
+    announce();
+    do_share(0);
+    while (__atomic_load_n(&unfinished_, __ATOMIC_ACQUIRE) != 0) sched_yield();
+  }
+
+ private:
+  struct worker {
+    team* owner;
+    std::size_t part;
+    std::size_t jobs_seen;
+    pthread_t thread;
+  };
+
+  void start_workers() {
+    workers_.reserve(size_);
+    while (workers_.size() + 1 < size_) {
+      workers_.push_back({this, workers_.size() + 1, jobs_, {}});
+      if (pthread_create(&workers_.back().thread, nullptr, serve, &workers_.back()) == 0) continue;
+      workers_.pop_back();
+      detail::fail(status::error, "cannot start thread %zu of %zu", workers_.size() + 2, size_);
+    }
+  }
+
+  void announce() {
+    pthread_mutex_lock(&mutex_);
+    __atomic_store_n(&jobs_, jobs_ + 1, __ATOMIC_RELEASE);
+    pthread_mutex_unlock(&mutex_);
+    pthread_cond_broadcast(&posted_);
+  }
+
+  /// Polls for a while first: waking a sleeping thread takes longer than a short job.
+  void await_job(std::size_t seen) {
+    for (int poll = 0; poll < 2000; ++poll) {
+      if (__atomic_load_n(&jobs_, __ATOMIC_ACQUIRE) != seen) return;
+      sched_yield();
+    }
+    pthread_mutex_lock(&mutex_);
+    while (jobs_ == seen) pthread_cond_wait(&posted_, &mutex_);
+    pthread_mutex_unlock(&mutex_);
+  }
+
+  void do_share(std::size_t part) const {
+    const std::size_t share = (count_ / size_ + 64) / 64 * 64;
+    const std::size_t first = part * share;
+    if (first < count_) (*job_)(first, count_ - first < share ? count_ : first + share, part);
+  }
+
+  static void* serve(void* argument) {
+    worker& self = *static_cast<worker*>(argument);
+    team& all = *self.owner;
+    for (;;) {
+      all.await_job(self.jobs_seen++);
+      if (all.job_ == nullptr) return nullptr;
+      all.do_share(self.part);
+      __atomic_fetch_sub(&all.unfinished_, 1, __ATOMIC_RELEASE);
+    }
+  }
+
+  std::size_t size_;
+  std::vector<worker> workers_;
+  pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
+  pthread_cond_t posted_ = PTHREAD_COND_INITIALIZER;
+  const job* job_ = nullptr;
+  std::size_t count_ = 0;
+  std::size_t jobs_ = 0;
+  std::size_t unfinished_ = 0;
+};
+
+}  // namespace bench::cpu

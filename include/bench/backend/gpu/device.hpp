@@ -1,0 +1,144 @@
+// A HIP or CUDA device: its events, its gate, and the harness's kernels. Both vendors run this same code.
+#pragma once
+
+#include <bench/backend/gpu/harness.hpp>
+#include <bench/backend/gpu/modules.hpp>
+
+namespace bench::detail {
+
+template <class Api>
+class gpu_device final : public gpu_modules<Api> {
+  using base = gpu_modules<Api>;
+  using u32 = portable::u32;
+  using u64 = portable::u64;
+
+ public:
+  /// Throws a `usage_error` if there is no such device.
+  explicit gpu_device(int index = 0) : base{index}, sensors_{this->info().pci_address} {
+    const device_scope scope{*this};
+    this->open_stream();
+    for (typename Api::event& e : held_.events) base::check(Api::create_timing_event(&e), "creating an event");
+    base::check(Api::allocate_coherent(&held_.gates, sizeof(gates)), "allocating the gate");
+    std::memset(held_.gates, 0, sizeof(gates));
+    base::check(Api::device_address(&gates_on_device_, held_.gates, 0), "mapping the gate");
+    held_.tally = this->allocate(sizeof(portable::tally));
+  }
+  ~gpu_device() override { base::ignore(Api::wait_for_stream(this->native())); }
+
+  void fill(void* to, std::size_t elements, const portable::fill_plan& plan) override {
+    if (elements != 0) run(helper::fill, {blocks_for(elements), block}, to, u64{elements}, plan);
+  }
+
+  portable::tally scan(const portable::scan_plan& plan) override {
+    portable::tally sum{};
+    if (plan.elements == 0 || plan.rows == 0) return sum;
+    const std::size_t across = blocks_for(plan.elements);
+    const std::size_t room = blocks_for(SIZE_MAX) / across;
+    this->set_bytes(held_.tally, 0, sizeof sum);
+    run(helper::scan, {{across, plan.rows < room ? plan.rows : room}, block}, plan, held_.tally);
+    this->download(&sum, held_.tally, sizeof sum);
+    return sum;
+  }
+
+  void flush(const void* zeros, std::size_t bytes) override {
+    const u64 packs = bytes / 16;
+    if (packs != 0) run(helper::flush, {blocks_for(packs), block}, zeros, packs, held_.tally);
+    // Enough small blocks that some land on every compute unit, each of which has instructions cached.
+    if (Api::flushes_instructions) run(helper::flush_instructions, {60 * units(), 64});
+  }
+
+  void spin(seconds length) override { run(helper::spin, {1, 1}, ticks(length)); }
+
+  void record_start(unsigned slot) override { record(2 * slot); }
+  void record_stop(unsigned slot) override { record(2 * slot + 1); }
+
+  seconds elapsed(unsigned slot) override {
+    const typename Api::event* pair = held_.events + 2 * std::size_t{slot};
+    base::check_wait(Api::wait_for_event(pair[1]));
+    float milliseconds = 0;
+    base::check(Api::elapsed(&milliseconds, pair[0], pair[1]), "reading the events");
+    return seconds{static_cast<double>(milliseconds) * 1e-3};
+  }
+
+  void close_gate(unsigned slot) override {
+    __atomic_store_n(&on_host().expired[slot], 0, __ATOMIC_SEQ_CST);
+    auto* on_device = static_cast<gates*>(gates_on_device_);
+    run(helper::gate, {1, 1}, &on_device->opened, ++ticket_, ticks(device::gate_timeout), &on_device->expired[slot]);
+  }
+  void open_gate() noexcept override { __atomic_store_n(&on_host().opened, ticket_, __ATOMIC_SEQ_CST); }
+  bool gate_expired(unsigned slot) override { return __atomic_load_n(&on_host().expired[slot], __ATOMIC_SEQ_CST) != 0; }
+
+  sensor_reading sensors() override { return sensors_.read(); }
+  std::optional<double> energy_j() override { return sensors_.energy_j(); }
+  std::optional<int> other_processes() override { return sensors_.other_processes(); }
+
+ private:
+  static constexpr std::size_t block = 256;
+
+  /// In host memory that the device sees coherently.
+  struct gates {
+    u32 opened;
+    u32 expired[device::slots];
+  };
+
+  /// A member, so that it is released even if the constructor throws.
+  struct resources : pinned {
+    typename Api::event events[2 * device::slots] = {};
+    void* gates = nullptr;
+    void* tally = nullptr;
+
+    resources() = default;
+    ~resources() {
+      for (const typename Api::event e : events)
+        if (e != nullptr) base::ignore(Api::destroy_event(e));
+      if (gates != nullptr) base::ignore(Api::release_coherent(gates));
+      if (tally != nullptr) base::ignore(Api::release(tally));
+    }
+  };
+
+  gates& on_host() { return *static_cast<gates*>(held_.gates); }
+  [[nodiscard]] std::size_t units() const { return static_cast<std::size_t>(this->info().compute_units); }
+  [[nodiscard]] u64 ticks(seconds length) const {
+    return static_cast<u64>(std::ceil(std::fmax(length.count(), 0) * this->wall_ticks_per_second()));
+  }
+
+  /// The kernels loop over what a grid of this size does not cover.
+  [[nodiscard]] std::size_t blocks_for(std::size_t items) const {
+    const std::size_t wanted = ceil_div(items, block);
+    return wanted < 16 * units() ? wanted : 16 * units();
+  }
+
+  void record(unsigned event) { base::check(Api::record(held_.events[event], this->native()), "recording an event"); }
+
+  void run_with(helper which, const rtc::geometry& g, void** arguments) {
+    if (helpers_.empty()) helpers_ = this->load(harness_request());
+    this->launch(helpers_[static_cast<std::size_t>(which)], g, this->stream(), arguments);
+  }
+
+  template <class... Args>
+  void run(helper which, const rtc::geometry& g, Args... arguments) {
+    void* pointers[] = {static_cast<void*>(&arguments)..., nullptr};
+    run_with(which, g, pointers);
+  }
+
+  typename Api::sensors sensors_;
+  resources held_;
+  void* gates_on_device_ = nullptr;
+  u32 ticket_ = 0;
+  std::vector<rtc::function> helpers_;
+};
+
+/// What a vendor's `describe` finds beyond the `device_info`.
+struct gpu_facts {
+  /// What the run-time compiler is asked for: "gfx942:sramecc+:xnack-", "sm_90a".
+  std::string compile_arch;
+  double wall_ticks_per_second = 0;
+};
+
+/// Records those of the variables that are set.
+inline void note_environment(record& software, std::initializer_list<const char*> names) {
+  for (const char* name : names)
+    if (const std::optional<std::string> setting = environment(name)) set(software, name, *setting);
+}
+
+}  // namespace bench::detail

@@ -1,0 +1,89 @@
+// Loading and launching run-time kernels on a HIP or CUDA device.
+#pragma once
+
+#include <bench/backend/gpu/runtime.hpp>
+#include <bench/rtc/cache.hpp>
+
+namespace bench::detail {
+
+template <class Api>
+class gpu_modules : public gpu_runtime<Api> {
+  using base = gpu_runtime<Api>;
+
+ public:
+  std::vector<rtc::function> load(const rtc::request& r) override {
+    std::string key = rtc::key_of(r);
+    for (const owned<module>& m : modules_)
+      if (m->key == key) return m->functions;
+
+    rtc::binary compiled = rtc::disk_cache{}.compile(compiler_, r, facts_.compile_arch);
+    const device_scope scope{*this};
+    owned<module> m{new module{calls_}};
+    m->key = std::move(key);
+    m->code = std::move(compiled.code);  // a runtime that loads lazily reads it later
+    base::check(calls_.load(&m->handle, m->code.data()), "loading the compiled code");
+    for (std::size_t i = 0; i < r.kernels.size(); ++i) {
+      typename Api::function f{};
+      base::check(calls_.find(&f, m->handle, compiled.kernels[i].symbol.c_str()), r.kernels[i].expression.c_str());
+      base::check(calls_.allow_shared(f, this->info().shared_bytes_per_block), "allowing dynamic shared memory");
+      m->functions.push_back({f, r.kernels[i].expression, compiled.kernels[i].resources});
+    }
+    modules_.push_back(std::move(m));
+    return modules_.back()->functions;
+  }
+
+  void launch(const rtc::function& f, const rtc::geometry& g, stream s, void** arguments) override {
+    const std::size_t sizes[] = {g.grid.x, g.grid.y, g.grid.z, g.block.x, g.block.y, g.block.z};
+    bool fits = g.dynamic_shared_bytes <= this->info().shared_bytes_per_block;
+    for (const std::size_t n : sizes) fits = fits && n != 0 && n <= INT32_MAX;
+    const device_scope scope{*this};
+    const typename Api::error code = fits && g.grid.x * g.block.x <= Api::max_grid_threads
+                                         ? calls_.launch(static_cast<typename Api::function>(f.handle), g,
+                                                         static_cast<typename Api::stream>(s.handle), arguments)
+                                         : Api::invalid_value;
+    if (code != Api::success)
+      base::check(code, text("launching %s with a grid of %zu x %zu x %zu, blocks of %zu x %zu x %zu and %zu bytes of "
+                             "dynamic shared memory",
+                             f.expression.c_str(), sizes[0], sizes[1], sizes[2], sizes[3], sizes[4], sizes[5],
+                             g.dynamic_shared_bytes)
+                            .c_str());
+  }
+
+  int resident_blocks(const rtc::function& f, std::size_t block_threads, std::size_t dynamic_shared_bytes) override {
+    if (block_threads == 0 || block_threads > INT32_MAX) reject("a block cannot have %zu threads", block_threads);
+    const device_scope scope{*this};
+    int blocks = 0;
+    base::check(calls_.occupancy(&blocks, static_cast<typename Api::function>(f.handle),
+                                 static_cast<int>(block_threads), dynamic_shared_bytes),
+                "asking for the occupancy");
+    return blocks;
+  }
+
+  [[nodiscard]] double wall_ticks_per_second() const override { return facts_.wall_ticks_per_second; }
+
+ protected:
+  explicit gpu_modules(int index) : base{index} {
+    base::check(Api::describe(this->describe(), facts_), "reading the device's properties");
+  }
+
+ private:
+  struct module : pinned {
+    const typename Api::module_calls& calls;
+    typename Api::module handle{};
+    std::string key;
+    std::string code;
+    std::vector<rtc::function> functions;
+
+    explicit module(const typename Api::module_calls& c) : calls{c} {}
+    ~module() {
+      if (handle != nullptr) base::ignore(calls.unload(handle));
+    }
+  };
+
+  typename Api::facts facts_;
+  typename Api::compiler compiler_;
+  typename Api::module_calls calls_;
+  std::vector<owned<module>> modules_;
+};
+
+}  // namespace bench::detail

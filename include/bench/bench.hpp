@@ -1,0 +1,7 @@
+// The core of bench, with the CPU back end. It needs only the standard library and POSIX.
+#pragma once
+
+#include <bench/backend/cpu.hpp>
+#include <bench/measure/best.hpp>
+#include <bench/report/table.hpp>
+#include <bench/rtc/kernel.hpp>

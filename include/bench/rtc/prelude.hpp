@@ -1,0 +1,55 @@
+// The text that stands before every run-time kernel, and lets one source serve both vendors.
+#pragma once
+
+namespace bench::rtc {
+
+/// A string, because it needs the preprocessor. All that differs between the vendors is here.
+inline constexpr const char* vendor_prelude = R"(
+namespace bench {
+#if defined(__HIP__) || defined(__HIPCC_RTC__)
+#define BENCH_AMD 1
+#if defined(__GFX9__) || defined(__gfx900__) || defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__)
+constexpr int wave_size = 64;
+#else
+constexpr int wave_size = 32;
+#endif
+template <class T>
+__device__ inline T shuffle_xor(T x, int lane_mask) { return __shfl_xor(x, lane_mask); }
+__device__ inline unsigned long long wall_ticks() { return wall_clock64(); }
+// Relaxed, because an acquiring load would invalidate the caches at every poll.
+__device__ inline unsigned load_from_host(const unsigned* p) {
+  return __hip_atomic_load(p, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
+}
+__device__ inline void store_to_host(unsigned* p, unsigned x) {
+  __hip_atomic_store(p, x, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
+}
+// The padding lets the invalidation finish before the wave ends.
+__device__ inline void invalidate_instructions() {
+#ifdef __AMDGCN__
+  asm volatile("s_icache_inv\n.rept 16\ns_nop 0\n.endr");
+#endif
+}
+#else
+#define BENCH_AMD 0
+constexpr int wave_size = 32;
+template <class T>
+__device__ inline T shuffle_xor(T x, int lane_mask) { return __shfl_xor_sync(~0u, x, lane_mask); }
+__device__ inline unsigned long long wall_ticks() {
+  unsigned long long nanoseconds;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+  return nanoseconds;
+}
+__device__ inline unsigned load_from_host(const unsigned* p) { return *static_cast<const volatile unsigned*>(p); }
+__device__ inline void store_to_host(unsigned* p, unsigned x) { *static_cast<volatile unsigned*>(p) = x; }
+__device__ inline void invalidate_instructions() {}
+#endif
+}
+)";
+
+#define BENCH_SOURCE(...) #__VA_ARGS__
+inline constexpr const char* common_prelude =
+#include <bench/rtc/prelude.hip>
+    ;
+#undef BENCH_SOURCE
+
+}  // namespace bench::rtc
