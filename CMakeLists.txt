@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/bench/core/config.hpp bench_version REGEX "version = ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" bench_version "${bench_version}")
+project(bench VERSION ${bench_version} DESCRIPTION "Benchmarking GPU kernels" LANGUAGES CXX)
+
+option(BENCH_EXAMPLES "Build the suites and the quickstart" ${PROJECT_IS_TOP_LEVEL})
+option(BENCH_TESTS "Build the tests (needs Catch2 and the examples)" OFF)
+option(BENCH_BENCHMARKS "Build the programs that measure bench itself (needs the examples)" OFF)
+option(BENCH_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
+option(BENCH_WERROR "Treat warnings in bench's own programs as errors" OFF)
+
+set(bench_include_dir "${PROJECT_SOURCE_DIR}/include")
+include(cmake/bench-targets.cmake)
+
+if(BENCH_INSTALL)
+  include(cmake/install.cmake)
+endif()
+
+if(BENCH_EXAMPLES)
+  include(cmake/programs.cmake)
+  add_subdirectory(examples)
+  if(BENCH_BENCHMARKS)
+    add_subdirectory(benchmarks)
+  endif()
+  if(BENCH_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
+endif()

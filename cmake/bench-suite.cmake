@@ -1,0 +1,62 @@
+# bench_add_suite() and bench_embed_kernels().
+
+# bench_embed_kernels(<target> <file>...)
+# For a file "scale.hip", `#include "scale.hip.hpp"` gives `bench::embedded::scale_hip()`, its `bench::rtc::source`.
+function(bench_embed_kernels target)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}-kernels")
+  foreach(file IN LISTS ARGN)
+    get_filename_component(path "${file}" ABSOLUTE)
+    get_filename_component(name "${file}" NAME)
+    file(RELATIVE_PATH shown "${PROJECT_SOURCE_DIR}" "${path}")
+    set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/bench-embed.cmake")
+    add_custom_command(
+      OUTPUT "${folder}/${name}.hpp"
+      COMMAND "${CMAKE_COMMAND}" "-Dinput=${path}" "-Dshown=${shown}" "-Doutput=${folder}/${name}.hpp" -P "${script}"
+      DEPENDS "${path}" "${script}"
+      COMMENT "Embedding ${shown}"
+      VERBATIM)
+    target_sources(${target} PRIVATE "${folder}/${name}.hpp")
+  endforeach()
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL INTERFACE_LIBRARY)
+    target_include_directories(${target} SYSTEM INTERFACE "${folder}")
+  else()
+    target_include_directories(${target} SYSTEM PRIVATE "${folder}")
+  endif()
+endfunction()
+
+# Makes the library `bench_devices`, which defines what <bench/app/devices.hpp> declares, with each back end found.
+function(bench_require_devices)
+  if(TARGET bench_devices)
+    return()
+  endif()
+  get_target_property(include bench::bench BENCH_INCLUDE_DIR)
+  add_library(bench_devices STATIC EXCLUDE_FROM_ALL)
+  target_link_libraries(bench_devices PUBLIC bench::bench)
+  foreach(vendor hip cuda)
+    add_library(bench_open_${vendor} OBJECT EXCLUDE_FROM_ALL "${include}/bench/app/${vendor}.cpp")
+    target_link_libraries(bench_open_${vendor} PRIVATE bench::bench $<TARGET_NAME_IF_EXISTS:bench::${vendor}>)
+    target_link_libraries(bench_devices PRIVATE bench_open_${vendor})
+  endforeach()
+endfunction()
+
+# bench_add_suite(<name> <source>... [KERNELS <file>...])
+# A program with the common flags. One of its sources defines `void bench_suite(bench::app::suite&)`.
+function(bench_add_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "SOURCES;KERNELS")
+  if(NOT TARGET bench::app)
+    message(FATAL_ERROR "bench_add_suite(${name}) needs bench::app, whose dependencies were not found: "
+                        "see docs/installing.md in bench")
+  endif()
+  if(NOT TARGET bench_suite_main)
+    bench_require_devices()
+    get_target_property(include bench::bench BENCH_INCLUDE_DIR)
+    add_library(bench_suite_main STATIC EXCLUDE_FROM_ALL "${include}/bench/app/main.cpp")
+    target_link_libraries(bench_suite_main PUBLIC bench_devices PRIVATE bench::app)
+  endif()
+  add_executable(${name} ${suite_UNPARSED_ARGUMENTS} ${suite_SOURCES})
+  target_link_libraries(${name} PRIVATE bench_suite_main)
+  if(suite_KERNELS)
+    bench_embed_kernels(${name} ${suite_KERNELS})
+  endif()
+endfunction()

@@ -1,0 +1,13 @@
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(destination "${CMAKE_INSTALL_DATADIR}/cmake/bench")
+configure_package_config_file(cmake/bench-config.cmake.in bench-config.cmake
+  INSTALL_DESTINATION "${destination}" PATH_VARS CMAKE_INSTALL_INCLUDEDIR NO_CHECK_REQUIRED_COMPONENTS_MACRO)
+write_basic_package_version_file(bench-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+
+install(DIRECTORY include/bench TYPE INCLUDE)
+install(FILES "${PROJECT_BINARY_DIR}/bench-config.cmake" "${PROJECT_BINARY_DIR}/bench-config-version.cmake"
+              cmake/bench-targets.cmake cmake/bench-suite.cmake cmake/bench-embed.cmake
+        DESTINATION "${destination}")
+install(FILES LICENSE TYPE DOC)

@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# lint.sh check|format [FILE...]: the work of ./dev lint and ./dev format.
+set -euo pipefail
+mode=$1
+shift
+format=$(command -v clang-format-19 || command -v clang-format)
+tidy=$(command -v clang-tidy-19 || command -v clang-tidy)
+
+list() { git ls-files --cached --others --exclude-standard -- "$@"; }
+if [ $# -gt 0 ]; then sources=("$@"); else mapfile -t sources < <(list '*.hpp' '*.cpp' '*.hip' '*.cu'); fi
+
+# clang-format cannot see into the wrapper of a file that is shared with the device, so that is made a comment meanwhile.
+formatted() {
+  if grep -q '^BENCH_SOURCE($' "$1"; then
+    sed -E 's,^(BENCH_SOURCE\(|\))$,// \1,' "$1" | "$format" --assume-filename="$1.cu" | sed -E 's,^// (BENCH_SOURCE\(|\))$,\1,'
+  else
+    "$format" --assume-filename="${1/%.hip/.cu}" <"$1"
+  fi
+}
+
+status=0
+for file in "${sources[@]}"; do
+  wanted=$(formatted "$file")
+  [ "$wanted" != "$(cat "$file")" ] || continue
+  if [ "$mode" = format ]; then
+    printf '%s\n' "$wanted" >"$file"
+  else
+    echo "$file: not formatted; run ./dev format" >&2
+    status=1
+  fi
+done
+[ "$mode" = check ] || exit 0
+
+mapfile -t scripts < <(list dev .ci/run '*.sh')
+shellcheck --external-sources "${scripts[@]}" || status=1
+
+# Headers are checked through the sources that include them. A file with <<<>>> is read as the host's half of HIP.
+tidy_one() {
+  if grep -qF "\"$PWD/$1\"" build/compile_commands.json; then
+    "$tidy" --quiet -p build "$1"
+  elif [[ $1 == *.cpp ]]; then
+    "$tidy" --quiet "$1" -- -std=c++20 -Iinclude
+  elif grep -q '<<<' "$1"; then
+    "$tidy" --quiet "$1" -- -x hip --cuda-host-only -nogpulib -std=c++20 -Iinclude
+  fi 2> >(grep -v ' warnings\? generated' >&2)
+}
+export -f tidy_one
+export tidy
+printf '%s\n' "${sources[@]}" | { grep -v '\.hpp$' || true; } |
+  xargs --no-run-if-empty --max-procs "$(nproc)" -I{} bash -c 'tidy_one "$@"' _ {} || status=1
+
+[ $status != 0 ] || echo "lint: clean"
+exit $status

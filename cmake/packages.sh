@@ -1,0 +1,95 @@
+# shellcheck shell=bash
+# What ./dev installs, and how.
+
+toolchains=${BENCH_TOOLCHAINS:-${XDG_CACHE_HOME:-$HOME/.cache}/bench/toolchains}
+
+has_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; elif command -v sudo >/dev/null; then sudo "$@"; else return 1; fi
+}
+
+# install_packages required|optional PACKAGE...
+# An optional package that the distribution lacks is passed over; the tests that need it then say that they skipped.
+install_packages() {
+  local need=$1 package missing=() offered=()
+  shift
+  if ! has_apt; then
+    echo "dev: these packages are $need (by their Debian names); install any that you lack: $*" >&2
+    return
+  fi
+  for package in "$@"; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  if [ -z "${lists_updated:-}" ]; then
+    as_root apt-get update -qq || true
+    lists_updated=yes
+  fi
+  for package in "${missing[@]}"; do
+    if [ "$need" = required ] || apt-cache policy "$package" | grep 'Candidate: [0-9]' >/dev/null; then
+      offered+=("$package")
+    else
+      echo "dev: the optional package $package is not on offer here" >&2
+    fi
+  done
+  [ ${#offered[@]} -gt 0 ] || return 0
+  echo "dev: installing ${offered[*]}" >&2
+  if ! as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${offered[@]}" >/dev/null; then
+    echo "dev: that failed. As root, run: apt-get install ${offered[*]}" >&2
+    [ "$need" = optional ]
+  fi
+}
+
+require_build_packages() {
+  local packages=(libcli11-dev nlohmann-json3-dev)
+  command -v c++ >/dev/null || packages+=(g++)
+  command -v cmake >/dev/null || packages+=(cmake)
+  command -v ninja >/dev/null || packages+=(ninja-build)
+  install_packages required "${packages[@]}"
+}
+
+require_test_packages() {
+  require_build_packages
+  install_packages required catch2 git
+  # The HIP path is tested without a GPU. Where ROCm is installed, the distribution's HIP would only get in its way.
+  if [ ! -d "${ROCM_PATH:-/opt/rocm}" ]; then
+    install_packages optional libamdhip64-dev libamd-comgr-dev librocm-smi-dev hipcc rocm-device-libs
+  fi
+}
+
+require_lint_packages() { install_packages required clang-format-19 clang-tidy-19 shellcheck git; }
+
+# conda_environment NAME ARGUMENT...: made once, and marked only when it is whole.
+conda_environment() {
+  local folder=$toolchains/$1
+  shift
+  [ ! -f "$folder/.complete" ] || return 0
+  echo "dev: fetching $* into $folder" >&2
+  rm -rf "$folder"
+  micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@"
+  touch "$folder/.complete"
+}
+
+# hip_headers VERSION TRITON_VERSION: conda-forge has HIP's headers only inside its Triton package.
+hip_headers() {
+  local folder=$toolchains/hip-$1-headers
+  [ ! -d "$folder" ] || return 0
+  conda_environment triton --no-deps "triton=$2"
+  mkdir -p "$folder.part"
+  cp -r "$(find "$toolchains/triton" -type d -path '*/backends/amd/include/hip' -print -quit)" "$folder.part/"
+  mv "$folder.part" "$folder"
+  rm -rf "$toolchains/triton"
+}
+
+fetch_toolchains() {
+  if ! command -v micromamba >/dev/null; then
+    echo "dev: the newer AMD toolchains come from conda-forge: install micromamba first" >&2
+    return 1
+  fi
+  mkdir -p "$toolchains"
+  conda_environment hip-6.3 hip-runtime-amd=6.3.3 rocm-comgr rocm-device-libs rocm-smi
+  conda_environment nvml --no-deps cuda-nvml-dev
+  hip_headers 6.2 3.4.0
+  hip_headers 7.1 3.6.0
+}

@@ -1,0 +1,91 @@
+// Three ways to time a kernel. The same file builds with either compiler:
+//   hipcc -std=c++20 -O3 -I include examples/quickstart/quickstart.hip -lhiprtc
+//   nvcc -std=c++20 -O3 -I include -x cu examples/quickstart/quickstart.hip -lnvrtc
+#include <bench/gpu.hpp>
+
+__global__ void nothing() {}
+
+// [saxpy]
+__global__ void saxpy_kernel(float a, const float* x, float* y, std::size_t n) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < n) y[i] += a * x[i];
+}
+
+struct saxpy_params {
+  std::size_t n = 16 * bench::Mi;
+  unsigned block = 256;
+};
+
+struct saxpy {
+  static constexpr auto name = "saxpy";
+  saxpy_params p;
+  bench::input<float> x;
+  bench::inout<float> y;
+
+  saxpy(bench::context& ctx, const saxpy_params& params) : p{params}, x{ctx, p.n}, y{ctx, p.n} {}
+
+  bench::work work() const { return {.flops = 2.0 * p.n, .bytes = 12.0 * p.n}; }
+
+  void operator()(bench::stream s) {
+    saxpy_kernel<<<bench::ceil_div(p.n, p.block), p.block, 0, bench::gpu::native(s)>>>(2.F, x.data(), y.data(), p.n);
+  }
+
+  bench::verdict check() const {
+    const std::vector<float> xs = x.to_host();
+    const std::vector<float> ys = y.original();
+    return bench::all_close(y.to_host(), [&](std::size_t i) { return 2.0 * xs[i] + ys[i]; });
+  }
+};
+// [saxpy]
+
+// [run-time]
+struct square {
+  static constexpr auto name = "square";
+  static constexpr std::size_t n = 16 * bench::Mi;
+  bench::input<float> x;
+  bench::output<float> y;
+  bench::rtc::kernel<const float*, float*, std::size_t> kernel;
+
+  explicit square(bench::context& ctx) : x{ctx, n}, y{ctx, n}, kernel{ctx, source(), "square<float>"} {}
+
+  static bench::rtc::source source() {
+    return bench::rtc::source::here(R"(
+      template <class T>
+      __global__ void square(const T* x, T* y, bench::u64 n) {
+        const bench::u64 i = bench::thread_index();
+        if (i < n) y[i] = x[i] * x[i];
+      })");
+  }
+
+  static bench::work work() { return {.flops = n, .bytes = 8 * n}; }
+
+  void operator()(bench::stream s) { kernel(s, {.grid = n / 256, .block = 256}, x.data(), y.data(), n); }
+
+  bench::verdict check() const {
+    const std::vector<float> xs = x.to_host();
+    return bench::all_close(y.to_host(), [&](std::size_t i) { return double{xs[i]} * xs[i]; });
+  }
+};
+// [run-time]
+
+int main() try {
+  // [one-line]
+  bench::gpu::device gpu;
+  bench::print(bench::run(gpu, "nothing", [](bench::stream s) { nothing<<<1, 1, 0, bench::gpu::native(s)>>>(); }));
+  // [one-line]
+
+  // [sweep]
+  const auto points = bench::sweep<saxpy_params>{}.over(&saxpy_params::block, {128, 256, 512});
+  std::vector<bench::result> results = bench::run<saxpy, saxpy_params>(gpu, points, {.cache = bench::cache::rotate});
+  // [sweep]
+  results.push_back(bench::run<square>(gpu, {}, {.cache = bench::cache::rotate}));
+  std::puts("");
+  bench::print(results);
+
+  for (const bench::result& r : results)
+    if (r.failed()) return 1;
+  return 0;
+} catch (const bench::error& e) {
+  std::fprintf(stderr, "quickstart: %s\n", e.what());
+  return 2;
+}

@@ -1,0 +1,12 @@
+#include <bench/app/devices.hpp>
+#ifdef BENCH_USE_HIP
+#include <bench/backend/hip.hpp>
+#endif
+
+std::unique_ptr<bench::device> bench::app::open_hip([[maybe_unused]] int index) {
+#ifdef BENCH_USE_HIP
+  return std::make_unique<hip::device>(index);
+#else
+  detail::reject("this program was built without HIP");
+#endif
+}

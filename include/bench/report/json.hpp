@@ -1,0 +1,178 @@
+// Results as JSON. docs/results.md describes the format.
+#pragma once
+
+#include <bench/model/roofline.hpp>
+#include <bench/report/run_info.hpp>
+#include <nlohmann/json.hpp>
+
+namespace bench {
+
+using json = nlohmann::ordered_json;
+
+inline constexpr int json_schema = 1;
+
+namespace detail {
+
+template <class T>
+json or_null(const std::optional<T>& x) {
+  return x ? json(*x) : json();
+}
+
+/// For fields in which 0 or "" stands for unknown.
+template <class T>
+json unless_unknown(const T& x) {
+  return x == T{} ? json() : json(x);
+}
+
+template <class Enum>
+json name_or_null(const std::optional<Enum>& e) {
+  return e ? json(name_of(*e)) : json();
+}
+
+inline json json_of(const std::optional<interval>& range) {
+  return range ? json::array({range->low, range->high}) : json();
+}
+
+/// A whole count is written without a decimal point.
+inline json count_or_null(const std::optional<double>& x) {
+  const bool whole = x && *x >= 0 && *x < 0x1p63 && *x == std::floor(*x);
+  return whole ? json(static_cast<std::int64_t>(*x)) : or_null(x);
+}
+
+inline json json_of(const record& r) {
+  json out = json::object();
+  for (const entry& e : r) {
+    json& slot = out[e.name];
+    switch (e.value.type()) {
+      case value::kind::boolean: slot = e.value.integer() != 0; break;
+      case value::kind::integer: slot = e.value.integer(); break;
+      case value::kind::large: slot = e.value.unsigned_integer(); break;
+      case value::kind::real: slot = e.value.real(); break;
+      case value::kind::text: slot = e.value.text(); break;
+    }
+  }
+  return out;
+}
+
+inline json json_of(const device_info& d) {
+  return {{"name", d.name},
+          {"arch", d.arch},
+          {"uuid", unless_unknown(d.uuid)},
+          {"backend", d.backend},
+          {"index", d.index},
+          {"pci_address", unless_unknown(d.pci_address)},
+          {"compute_units", unless_unknown(d.compute_units)},
+          {"wave_size", unless_unknown(d.wave_size)},
+          {"clock_mhz", unless_unknown(d.clock_mhz)},
+          {"memory_bytes", unless_unknown(d.memory_bytes)},
+          {"l2_bytes", unless_unknown(d.l2_bytes)},
+          {"last_level_bytes", unless_unknown(d.last_level_bytes)},
+          {"last_level_source", unless_unknown(d.last_level_source)},
+          {"shared_bytes_per_block", unless_unknown(d.shared_bytes_per_block)},
+          {"shared_bytes_per_unit", unless_unknown(d.shared_bytes_per_unit)},
+          {"software", json_of(d.software)}};
+}
+
+inline json json_of(const method& m) {
+  return {{"timer", name_of(m.timer)},
+          {"cache", name_of(m.cache)},
+          {"init", m.init},
+          {"seed", m.seed},
+          {"load", m.sustain ? "sustained" : "burst"},
+          {"sustain_s", m.sustain ? json(m.sustain->count()) : json()},
+          {"mechanism", name_or_null(m.mechanism)},
+          {"batch", m.batch},
+          {"warmup", m.warmup},
+          {"copies", m.copies},
+          {"flush_bytes", m.flush_bytes}};
+}
+
+inline json json_of(const telemetry& t) {
+  json reasons;
+  if (t.throttle) {
+    reasons = json::array();
+    for (unsigned bit = 0; bit < std::size(throttle::names); ++bit)
+      if ((*t.throttle >> bit & 1) != 0) reasons.push_back(throttle::names[bit]);
+  }
+  return {{"clock_mhz", json_of(t.clock_mhz)},
+          {"power_w", json_of(t.power_w)},
+          {"temperature_c", json_of(t.temperature_c)},
+          {"throttle", reasons},
+          {"energy_per_launch_j", or_null(t.energy_per_launch_j)},
+          {"other_processes", or_null(t.other_processes)}};
+}
+
+inline json json_of(const statistics& s) {
+  return {{"median_interval_s", json_of(s.median_interval())},
+          {"mean_s", s.mean()},
+          {"min_s", s.min()},
+          {"max_s", s.max()},
+          {"deviation_s", or_null(s.deviation())},
+          {"p05_s", s.percentile(5)},
+          {"p25_s", s.percentile(25)},
+          {"p75_s", s.percentile(75)},
+          {"p95_s", s.percentile(95)},
+          {"p99_s", s.percentile(99)}};
+}
+
+inline json roofline_json(const result& r) {
+  const peaks limits = peaks_of(r.device);
+  const roofline f = roofline_of(r, limits);
+  return {{"flops_per_s", or_null(f.flops_per_s)},
+          {"bytes_per_s", or_null(f.bytes_per_s)},
+          {"intensity", or_null(f.intensity)},
+          {"ridge", or_null(f.ridge)},
+          {"bound", name_or_null(f.bound)},
+          {"percent_of_peak", or_null(f.percent)},
+          {"peak_flops_per_s", r.work.type ? or_null(limits.flops_per_s(r.work.type, r.work.units)) : json()},
+          {"peak_bytes_per_s", or_null(limits.bytes_per_s)},
+          {"peak_source", unless_unknown(limits.source)}};
+}
+
+}  // namespace detail
+
+inline json to_json(const result& r) {
+  using detail::json_of;
+  const bool timed = !r.samples_s.empty();
+  json warnings = json::array();
+  for (const warning& w : r.warnings) warnings.push_back(w.code + ": " + w.message);
+  return {{"name", r.name},
+          {"params", json_of(r.params)},
+          {"status", name_of(r.status)},
+          {"reason", detail::unless_unknown(r.reason)},
+          {"device", json_of(r.device)},
+          {"method", json_of(r.method)},
+          {"samples_s", r.samples_s},
+          {"median_s", timed ? json(r.median_s()) : json()},
+          {"flops", detail::count_or_null(r.work.flops)},
+          {"bytes", detail::count_or_null(r.work.bytes)},
+          {"check", name_of(r.check)},
+          {"warnings", warnings},
+          {"dtype", detail::name_or_null(r.work.type)},
+          {"units", name_of(r.work.units)},
+          {"footprint_bytes", detail::unless_unknown(r.footprint_bytes)},
+          {"dropped_samples", r.dropped_samples},
+          {"burst_s", detail::or_null(r.burst_s)},
+          {"telemetry", json_of(r.telemetry)},
+          {"metrics", json_of(r.metrics)},
+          {"statistics", timed ? json_of(r.stats()) : json()},
+          {"roofline", detail::roofline_json(r)}};
+}
+
+inline json to_json(const run_info& run) {
+  return {{"id", run.id},
+          {"started", run.started},
+          {"host", run.host},
+          {"complete", run.complete},
+          {"bench_version", run.bench_version}};
+}
+
+/// A whole file. NaN becomes null, and a byte that is not UTF-8 becomes U+FFFD.
+inline std::string json_text(const std::vector<result>& results, const run_info& run = run_info::begin()) {
+  json rows = json::array();
+  for (const result& r : results) rows.push_back(to_json(r));
+  const json all{{"schema", json_schema}, {"run", to_json(run)}, {"results", rows}};
+  return all.dump(1, ' ', false, json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace bench

@@ -1,0 +1,36 @@
+// What a set of results has in common: when and where it was measured.
+#pragma once
+
+#include <unistd.h>
+
+#include <bench/core/text.hpp>
+#include <ctime>
+#include <random>
+
+namespace bench {
+
+struct run_info {
+  /// 128 random bits in hexadecimal.
+  std::string id;
+  /// UTC, as in 2026-01-31T12:00:00Z.
+  std::string started;
+  std::string host;
+  /// False if the run ended before its last case.
+  bool complete = true;
+  std::string bench_version = version;
+
+  /// A run that starts now, on this machine.
+  static run_info begin() {
+    run_info run;
+    std::random_device entropy;
+    for (int i = 0; i < 4; ++i) run.id += detail::text("%08x", entropy());
+    char buffer[256] = {};
+    const std::time_t now = std::time(nullptr);
+    std::tm utc{};
+    run.started.assign(buffer, std::strftime(buffer, sizeof buffer, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc)));
+    if (gethostname(buffer, sizeof buffer - 1) == 0) run.host = buffer;
+    return run;
+  }
+};
+
+}  // namespace bench
