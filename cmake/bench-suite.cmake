@@ -1,4 +1,4 @@
-# bench_add_suite() and bench_embed_kernels().
+# bench_add_suite(), bench_embed_kernels() and bench_precompile().
 
 # bench_embed_kernels(<target> <file>...)
 # For a file "scale.hip", `#include "scale.hip.hpp"` gives `bench::embedded::scale_hip()`, its `bench::rtc::source`.
@@ -25,6 +25,27 @@ function(bench_embed_kernels target)
   endif()
 endfunction()
 
+# bench_precompile(<target>)
+# The target's files get declarations of the engine and the GPU devices, which are compiled once in the build tree.
+function(bench_precompile target)
+  if(NOT TARGET bench_precompiled)
+    get_target_property(include bench::bench BENCH_INCLUDE_DIR)
+    add_library(bench_precompiled STATIC EXCLUDE_FROM_ALL "${include}/bench/precompiled/core.cpp")
+    set_target_properties(bench_precompiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_link_libraries(bench_precompiled PUBLIC bench::bench)
+    target_compile_definitions(bench_precompiled INTERFACE BENCH_PRECOMPILED)
+    foreach(vendor hip cuda)
+      if(TARGET bench::${vendor})
+        add_library(bench_precompiled_${vendor} OBJECT EXCLUDE_FROM_ALL "${include}/bench/precompiled/${vendor}.cpp")
+        set_target_properties(bench_precompiled_${vendor} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+        target_link_libraries(bench_precompiled_${vendor} PRIVATE bench::${vendor})
+        target_sources(bench_precompiled PRIVATE $<TARGET_OBJECTS:bench_precompiled_${vendor}>)
+      endif()
+    endforeach()
+  endif()
+  target_link_libraries(${target} PUBLIC bench_precompiled)
+endfunction()
+
 # Makes the library `bench_devices`, which defines what <bench/app/devices.hpp> declares, with each back end found.
 function(bench_require_devices)
   if(TARGET bench_devices)
@@ -32,10 +53,10 @@ function(bench_require_devices)
   endif()
   get_target_property(include bench::bench BENCH_INCLUDE_DIR)
   add_library(bench_devices STATIC EXCLUDE_FROM_ALL)
-  target_link_libraries(bench_devices PUBLIC bench::bench)
+  bench_precompile(bench_devices)
   foreach(vendor hip cuda)
     add_library(bench_open_${vendor} OBJECT EXCLUDE_FROM_ALL "${include}/bench/app/${vendor}.cpp")
-    target_link_libraries(bench_open_${vendor} PRIVATE bench::bench $<TARGET_NAME_IF_EXISTS:bench::${vendor}>)
+    target_link_libraries(bench_open_${vendor} PRIVATE bench_precompiled $<TARGET_NAME_IF_EXISTS:bench::${vendor}>)
     target_link_libraries(bench_devices PRIVATE bench_open_${vendor})
   endforeach()
 endfunction()

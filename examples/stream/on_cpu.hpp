@@ -37,8 +37,10 @@ class on_cpu {
   [[gnu::always_inline]] static T sum_of(const T* a, const T* b, std::size_t first, std::size_t last) {
     constexpr std::size_t lanes = 128 / sizeof(T);
     T partial[lanes] = {};
-    for (; first + lanes <= last; first += lanes)
+    for (; first + lanes <= last; first += lanes) {
+#pragma GCC unroll 1  // unrolled before it is vectorised, this loop ends as scalar code
       for (std::size_t k = 0; k < lanes; ++k) partial[k] += term(a, b, first + k);
+    }
     T sum = 0;
     for (; first < last; ++first) sum += term(a, b, first);
     for (const T x : partial) sum += x;

@@ -3,5 +3,6 @@
 
 #include <bench/backend/cpu.hpp>
 #include <bench/measure/best.hpp>
-#include <bench/report/table.hpp>
+#include <bench/model/roofline.hpp>
+#include <bench/report/print.hpp>
 #include <bench/rtc/kernel.hpp>

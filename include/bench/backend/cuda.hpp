@@ -161,3 +161,9 @@ using device = detail::gpu_device<api>;
 inline cudaStream_t native(stream s) { return static_cast<cudaStream_t>(s.handle); }
 
 }  // namespace bench::cuda
+
+#if !BENCH_DEFINITIONS
+extern template class bench::detail::gpu_runtime<bench::cuda::api>;
+extern template class bench::detail::gpu_modules<bench::cuda::api>;
+extern template class bench::detail::gpu_device<bench::cuda::api>;
+#endif

@@ -165,3 +165,9 @@ using device = detail::gpu_device<api>;
 inline hipStream_t native(stream s) { return static_cast<hipStream_t>(s.handle); }
 
 }  // namespace bench::hip
+
+#if !BENCH_DEFINITIONS
+extern template class bench::detail::gpu_runtime<bench::hip::api>;
+extern template class bench::detail::gpu_modules<bench::hip::api>;
+extern template class bench::detail::gpu_device<bench::hip::api>;
+#endif

@@ -29,6 +29,20 @@
 #define BENCH_OPTIMISED false
 #endif
 
+// The measuring engine and the tables stand behind a few functions marked BENCH_API. Normally their definitions are
+// included too. They are left out of nvcc's device pass, which would only throw them away, and where
+// BENCH_PRECOMPILED says that they are linked in: see bench_precompile() in docs/installing.md.
+#if defined(BENCH_PRECOMPILING)
+#define BENCH_API
+#define BENCH_DEFINITIONS 1
+#elif defined(BENCH_PRECOMPILED) || defined(__CUDA_ARCH__)
+#define BENCH_API
+#define BENCH_DEFINITIONS 0
+#else
+#define BENCH_API inline
+#define BENCH_DEFINITIONS 1
+#endif
+
 namespace bench {
 
 inline constexpr const char* version = "0.1.0";

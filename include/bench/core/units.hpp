@@ -38,10 +38,9 @@ inline std::size_t round_up(std::size_t count, std::size_t step) {
 
 /// Looks at the bits, because -ffast-math in a user's file makes std::isfinite always true.
 inline bool is_finite(double x) {
-  const volatile double opaque = x;
-  const double copy = opaque;
   std::uint64_t bits = 0;
-  __builtin_memcpy(&bits, &copy, sizeof bits);
+  __builtin_memcpy(&bits, &x, sizeof bits);
+  asm("" : "+r"(bits));  // or the compiler would see what the test is, and fold it likewise
   return (bits >> 52 & 0x7ff) != 0x7ff;
 }
 

@@ -59,36 +59,37 @@ class closeness {
 
   void add(std::size_t index, double got, double expected, bool differs) {
     const double allowed = floor_ + relative_ * std::fabs(expected);
-    const bool finite = is_finite(got - expected);
-    all_zero_ = all_zero_ && got == 0;
-    expects_nonzero_ = expects_nonzero_ || expected != 0;
-    zeros_would_fail_ = zeros_would_fail_ || std::fabs(expected) > allowed;
-    // An infinity matches only itself, and NaN nothing.
-    const bool same_infinity =
-        !finite && portable::bits_of(got) == portable::bits_of(expected) && portable::bits_of(got) << 12 == 0;
-    if (!differs && (same_infinity || (finite && std::fabs(got - expected) <= allowed))) return;
-    if (wrong_++ == 0)
-      first_ = text("element %zu is %.17g, not %.17g (allowed difference %.3g)", index, got, expected, allowed);
+    const double difference = std::fabs(got - expected);
+    largest_got_ = std::fabs(got) > largest_got_ ? std::fabs(got) : largest_got_;
+    largest_expected_ = std::fabs(expected) > largest_expected_ ? std::fabs(expected) : largest_expected_;
+    if (differs || !is_finite(difference) || difference > allowed) add_suspect(index, got, expected, allowed, differs);
   }
 
   [[nodiscard]] verdict conclude(std::size_t count) const {
     if (count == 0) return {false, "there is nothing to compare"};
     if (wrong_ != 0) return {false, text("%zu of %zu elements are wrong; %s", wrong_, count, first_.c_str())};
-    if (all_zero_ && expects_nonzero_) return {false, "the output is all zeros, and the reference is not"};
-    if (zeros_would_fail_) return {};
-    return {true, "",
-            expects_nonzero_ ? "the tolerance is so wide that an output of zeros lies within it: tighten it"
-                             : "the reference is all zeros, which proves little: check with other inputs"};
+    if (largest_expected_ == 0)
+      return {true, "", "the reference is all zeros, which proves little: check with other inputs"};
+    if (largest_got_ == 0) return {false, "the output is all zeros, and the reference is not"};
+    if (largest_expected_ * (1 - relative_) > floor_) return {};
+    return {true, "", "the tolerance is so wide that an output of zeros lies within it: tighten it"};
   }
 
  private:
+  /// An infinity matches only itself, and NaN nothing.
+  [[gnu::noinline]] void add_suspect(std::size_t index, double got, double expected, double allowed, bool differs) {
+    const portable::u64 bits = portable::bits_of(got);
+    if (!differs && bits == portable::bits_of(expected) && bits << 12 == 0) return;
+    if (wrong_++ == 0)
+      first_ = text("element %zu is %.17g, not %.17g (allowed difference %.3g)", index, got, expected, allowed);
+  }
+
   double relative_;
   double floor_;
   std::size_t wrong_ = 0;
   std::string first_;
-  bool all_zero_ = true;
-  bool expects_nonzero_ = false;
-  bool zeros_would_fail_ = false;
+  double largest_got_ = 0;
+  double largest_expected_ = 0;
 };
 
 }  // namespace detail

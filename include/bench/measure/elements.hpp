@@ -63,14 +63,31 @@ constexpr portable::u64 repeated(const portable::scan_plan& p, unsigned byte) {
   return 0x0101010101010101ULL * byte & p.mask;
 }
 
-/// Fills elements `first` to `last` of a buffer on the host. `out` is where element `first` goes.
-inline void fill_on_host(const portable::fill_plan& p, void* out, std::size_t first, std::size_t last) {
+/// The plan is a copy, which the stores cannot alias, so its branches move out of the loop.
+[[gnu::always_inline]] inline void fill_loop(const portable::fill_plan p, void* out, std::size_t first,
+                                             std::size_t last) {
   for (std::size_t i = first; i < last; ++i)
     portable::store_word(out, i - first, p.element_bytes, portable::element_bits(p, i));
 }
 
+#if defined(__x86_64__) && !defined(__FMA__) && !defined(__HIP_DEVICE_COMPILE__)
+/// Without the instruction, each fused multiply-add is a call into the maths library.
+[[gnu::target("fma"), gnu::flatten]] inline void fill_with_fma(const portable::fill_plan& p, void* out,
+                                                               std::size_t first, std::size_t last) {
+  fill_loop(p, out, first, last);
+}
+#endif
+
+/// Fills elements `first` to `last` of a buffer on the host. `out` is where element `first` goes.
+inline void fill_on_host(const portable::fill_plan& p, void* out, std::size_t first, std::size_t last) {
+#if defined(__x86_64__) && !defined(__FMA__) && !defined(__HIP_DEVICE_COMPILE__)
+  if (p.values != portable::shape::given && __builtin_cpu_supports("fma")) return fill_with_fma(p, out, first, last);
+#endif
+  fill_loop(p, out, first, last);
+}
+
 /// Scans elements `first` to `last` of each row.
-inline portable::tally scan_on_host(const portable::scan_plan& p, std::size_t first, std::size_t last) {
+inline portable::tally scan_on_host(const portable::scan_plan p, std::size_t first, std::size_t last) {
   portable::tally sum{};
   for (std::size_t row = 0; row < p.rows; ++row)
     for (std::size_t i = first; i < last; ++i) portable::scan_element(p, row, i, sum);

@@ -44,15 +44,6 @@ std::vector<candidate> make_candidates(types<T...> /*list*/, const sweep<Params>
   return out;
 }
 
-/// A row for every case, whatever becomes of it.
-inline std::vector<result> run(device& d, const std::vector<candidate>& cases, const options& o = {}) {
-  validate(o);
-  std::vector<result> out;
-  out.reserve(cases.size());
-  for (const candidate& c : cases) out.push_back(measure(d, c, o));
-  return out;
-}
-
 /// `bench::run(gpu, "name", [&](bench::stream s) { ... })`
 template <class Launch>
   requires std::is_invocable_v<Launch&, stream>

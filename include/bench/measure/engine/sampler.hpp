@@ -1,8 +1,8 @@
 // Taking one sample of one kernel, in the way that its `method` says.
 #pragma once
 
-#include <bench/measure/calibrate.hpp>
-#include <bench/measure/fixture.hpp>
+#include <bench/measure/engine/calibrate.hpp>
+#include <bench/measure/engine/fixture.hpp>
 
 namespace bench::detail {
 

@@ -1,7 +1,7 @@
 // When to stop sampling: in a burst, and under sustained load.
 #pragma once
 
-#include <bench/measure/trial.hpp>
+#include <bench/measure/engine/trial.hpp>
 
 namespace bench::detail {
 

@@ -1,7 +1,7 @@
 // Reasons to doubt a finished measurement. Each becomes a warning; none changes a figure.
 #pragma once
 
-#include <bench/measure/sampling.hpp>
+#include <bench/measure/engine/sampling.hpp>
 #include <bench/model/roofline.hpp>
 
 namespace bench::detail {

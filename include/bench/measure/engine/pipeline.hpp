@@ -1,7 +1,7 @@
 // Samples in flight. The next is queued while the last one runs, so the device never waits for the host.
 #pragma once
 
-#include <bench/measure/sampler.hpp>
+#include <bench/measure/engine/sampler.hpp>
 
 namespace bench::detail {
 

@@ -1,7 +1,7 @@
 // One case from set-up to last check. Between `warm_up` and `finish`, its samples are taken by someone else.
 #pragma once
 
-#include <bench/measure/pipeline.hpp>
+#include <bench/measure/engine/pipeline.hpp>
 
 namespace bench::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <bench/measure/candidate.hpp>
-#include <bench/measure/workspace.hpp>
+#include <bench/measure/engine/workspace.hpp>
 
 namespace bench::detail {
 

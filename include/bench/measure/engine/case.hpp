@@ -1,0 +1,62 @@
+// The definition of `measure`: one case, from set-up to warnings.
+#pragma once
+
+#include <bench/measure/engine/attempt.hpp>
+#include <bench/measure/engine/diagnose.hpp>
+#include <bench/measure/measure.hpp>
+
+namespace bench {
+namespace detail {
+
+inline void measure_case(device& d, const candidate& c, const options& o, result& r) {
+  // The pair of events then adds under 1%, and a few milliseconds hold enough samples for an interval.
+  constexpr seconds sample_length{400e-6};
+  trial t{d, c, o, r};
+  const seconds deadline = d.now() + o.budget;
+  t.warm_up();
+  t.arrange(sample_length);
+  const auto sample = [&] {
+    r.samples_s.clear();
+    sample_burst(d, t, o, deadline, r);
+    if (o.sustain) sample_sustained(d, t, *o.sustain, r);
+  };
+  try {
+    sample();
+  } catch (const gate_expired&) {
+    t.samples().stop_gating();
+    sample();
+  }
+  t.finish();
+  diagnose(d, c, o, r);
+}
+
+}  // namespace detail
+
+BENCH_API result measure(device& d, const candidate& c, const options& o) {
+  validate(o);
+  result r = blank_result(d.info(), c, o);
+  detail::attempt(d, r, [&] { detail::measure_case(d, c, o, r); });
+  return r;
+}
+
+BENCH_API result blank_result(const device_info& device, const candidate& c, const options& o) {
+  result r;
+  r.name = c.name;
+  r.params = c.params;
+  r.device = device;
+  r.method.timer = o.timer;
+  r.method.cache = o.cache;
+  r.method.init = o.init.name();
+  r.method.seed = o.seed;
+  return r;
+}
+
+BENCH_API std::vector<result> run(device& d, const std::vector<candidate>& cases, const options& o) {
+  validate(o);
+  std::vector<result> out;
+  out.reserve(cases.size());
+  for (const candidate& c : cases) out.push_back(measure(d, c, o));
+  return out;
+}
+
+}  // namespace bench

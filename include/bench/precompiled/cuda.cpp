@@ -1,0 +1,7 @@
+// The CUDA device, compiled once for the targets given to bench_precompile().
+#define BENCH_PRECOMPILING
+#include <bench/backend/cuda.hpp>
+
+template class bench::detail::gpu_runtime<bench::cuda::api>;
+template class bench::detail::gpu_modules<bench::cuda::api>;
+template class bench::detail::gpu_device<bench::cuda::api>;

@@ -1,0 +1,7 @@
+// The HIP device, compiled once for the targets given to bench_precompile().
+#define BENCH_PRECOMPILING
+#include <bench/backend/hip.hpp>
+
+template class bench::detail::gpu_runtime<bench::hip::api>;
+template class bench::detail::gpu_modules<bench::hip::api>;
+template class bench::detail::gpu_device<bench::hip::api>;

@@ -1,0 +1,165 @@
+// The columns of a table of results, and the definitions of `to_text`.
+#pragma once
+
+#include <bench/model/roofline.hpp>
+#include <bench/report/print.hpp>
+#include <bench/report/table.hpp>
+
+namespace bench {
+namespace detail {
+
+/// Multiples of 1024 as flags take them, such as 64Mi.
+inline std::string cell_text(const value& v) {
+  if (v.type() != value::kind::integer || v.integer() < 16384 || v.integer() % 1024 != 0) return v.text();
+  constexpr const char* prefixes[] = {"Ki", "Mi", "Gi", "Ti"};
+  std::intmax_t count = v.integer() / 1024;
+  int prefix = 0;
+  for (; prefix < 3 && count % 1024 == 0; ++prefix) count /= 1024;
+  return text("%jd%s", count, prefixes[prefix]);
+}
+
+/// One unit and one number of decimals for the whole column, such that its smallest figure can still be read.
+/// Figures that are not above 0 are unknown.
+inline void add_quantities(table& t, const char* label, const std::vector<double>& figures, unit (*unit_for)(double)) {
+  double least = 0;
+  for (const double x : figures)
+    if (x > 0 && (least == 0 || x < least)) least = x;
+  const unit u = unit_for(least);
+  table::column& c = t[text("%s%s", label, u.name)];
+  for (std::size_t row = 0; row < figures.size(); ++row)
+    if (figures[row] > 0) c.cells[row] = fixed_text(figures[row] / u.size, decimals_for(least / u.size));
+}
+
+inline std::string method_text(const method& m) {
+  return text("timer %s, cache %s, init %s, %s", name_of(m.timer), name_of(m.cache), m.init.c_str(),
+              m.sustain ? text("sustained for %s s", exact_text(m.sustain->count()).c_str()).c_str() : "burst");
+}
+
+inline std::string device_text(const device_info& d) {
+  return text("%s (%s, %s:%d)", d.name.c_str(), d.arch.c_str(), d.backend.c_str(), d.index);
+}
+
+/// What all the rows share goes above the table; what differs becomes a column.
+inline std::string add_shared(table& t, const std::vector<result>& rows, const char* heading,
+                              std::string (*text_of)(const result&)) {
+  bool same = true;
+  for (const result& r : rows) same = same && text_of(r) == text_of(rows[0]);
+  if (same) return text_of(rows[0]) + "\n";
+  table::column& c = t[heading];
+  c.right_aligned = false;
+  for (std::size_t row = 0; row < rows.size(); ++row) c.cells[row] = text_of(rows[row]);
+  return {};
+}
+
+inline void add_cases(table& t, const std::vector<result>& rows) {
+  t["benchmark"].right_aligned = false;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    t["benchmark"].cells[row] = rows[row].name;
+    // The space keeps a parameter that is named like a figure from sharing its column.
+    for (const entry& e : rows[row].params) t[" " + e.name].cells[row] = cell_text(e.value);
+  }
+}
+
+inline void add_figures(table& t, const std::vector<result>& rows) {
+  std::vector<double> time(rows.size());
+  std::vector<double> burst = time;
+  std::vector<double> bandwidth = time;
+  std::vector<double> flop_rate = time;
+  std::vector<std::string> peak(rows.size());
+  std::vector<std::string> spread(rows.size());
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const result& r = rows[row];
+    if (r.samples_s.empty()) continue;
+    const statistics s = r.stats();
+    const roofline figures = roofline_of(r);
+    time[row] = s.median();
+    burst[row] = r.burst_s.value_or(0);
+    bandwidth[row] = figures.bytes_per_s.value_or(0);
+    flop_rate[row] = figures.flops_per_s.value_or(0);
+    const std::optional<interval> range = s.median_interval();
+    spread[row] =
+        range ? fixed_text(100 * std::fmax(range->high / s.median() - 1, 1 - range->low / s.median()), 1) + "%" : "?";
+    if (figures.percent && figures.bound)
+      peak[row] = text("%s%% %s", fixed_text(*figures.percent, 1).c_str(), name_of(*figures.bound));
+  }
+  add_quantities(t, "time, ", time, time_unit);
+  t["+/-"].cells = spread;
+  add_quantities(t, "burst, ", burst, time_unit);
+  add_quantities(t, "", bandwidth, bandwidth_unit);
+  add_quantities(t, "", flop_rate, flop_rate_unit);
+  t["of peak"].cells = peak;
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    if (const std::optional<double> joules = rows[row].telemetry.energy_per_launch_j)
+      t["mJ/launch"].cells[row] = fixed_text(*joules * 1e3, decimals_for(*joules * 1e3));
+}
+
+/// Adds the last columns, and returns the notes that they refer to. A note that several rows share stands once.
+inline std::string add_notes(table& t, const std::vector<result>& rows) {
+  std::vector<std::string> notes;
+  const auto refer = [&](std::size_t row, const char* label, const std::string& message) {
+    std::size_t n = 0;
+    while (n < notes.size() && notes[n] != message) ++n;
+    if (n == notes.size()) notes.push_back(message);
+    append(t["notes"].cells[row], " ", text("%s[%zu]", label, n + 1));
+  };
+  t["check"].right_aligned = false;
+  t["notes"].right_aligned = false;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const result& r = rows[row];
+    if (r.ok() || r.check == check::failed) t["check"].cells[row] = name_of(r.check);
+    if (!r.ok()) refer(row, name_of(r.status), r.reason);
+    for (const warning& w : r.warnings) refer(row, w.code.c_str(), w.message);
+  }
+  std::string out;
+  for (std::size_t n = 0; n < notes.size(); ++n)
+    out += text("%s[%zu] %s\n", n == 0 ? "\n" : "", n + 1, notes[n].c_str());
+  return out;
+}
+
+/// `more` adds columns after the figures.
+inline std::string table_text(const std::vector<result>& rows, const std::function<void(table&)>& more) {
+  if (rows.empty()) return "There are no results.\n";
+  table t{rows.size()};
+  add_cases(t, rows);
+  std::string out = add_shared(t, rows, "device", [](const result& r) { return device_text(r.device); });
+  // A case that ended early has only the method that was asked for, which should not make a column.
+  std::vector<result> methods(rows.size());
+  const result* timed = rows.data();
+  for (const result& r : rows) timed = r.ok() ? &r : timed;
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    methods[row].method = (rows[row].ok() ? rows[row] : *timed).method;
+  out += add_shared(t, methods, "method", [](const result& r) { return method_text(r.method); });
+  add_figures(t, rows);
+  if (more) more(t);
+  const std::string notes = add_notes(t, rows);
+  return text("%s\n%s%s", out.c_str(), t.text().c_str(), notes.c_str());
+}
+
+}  // namespace detail
+
+BENCH_API std::string to_text(const std::vector<result>& rows) { return detail::table_text(rows, {}); }
+
+BENCH_API std::string to_text(const comparison& c) {
+  return detail::table_text(c.results, [&c](table& t) {
+    for (std::size_t row = 1; row < c.results.size(); ++row) {
+      const std::optional<ratio> r = c.ratio_of(row);
+      if (!r) continue;
+      t["ratio"].cells[row] = detail::fixed_text(r->value, 4);
+      if (r->range)
+        t["interval"].cells[row] =
+            detail::fixed_text(r->range->low, 4) + " to " + detail::fixed_text(r->range->high, 4);
+      t["verdict"].cells[row] = name_of(r->verdict);
+    }
+    t["verdict"].cells[0] = "baseline";
+  });
+}
+
+BENCH_API std::string to_text(const ranking& r) {
+  return detail::table_text(r.results, [&r](table& t) {
+    for (const std::size_t row : r.tied) t["rank"].cells[row] = "tied";
+    if (r.winner) t["rank"].cells[*r.winner] = r.tied.empty() ? "best" : "tied";
+  });
+}
+
+BENCH_API std::string to_text(const result& r) { return to_text(std::vector<result>{r}); }
+}  // namespace bench
