@@ -66,3 +66,6 @@ function(bench_add_vendor_program name vendor source)
     COMMAND_EXPAND_LISTS VERBATIM)
   add_custom_target(build-${name} ALL DEPENDS "${output}")
 endfunction()
+
+# clang-tidy needs these to exist. Whatever generates a header adds itself.
+add_custom_target(generated-headers)

@@ -12,6 +12,7 @@ endif()
 add_library(stream_kernels INTERFACE)
 target_include_directories(stream_kernels INTERFACE .)
 bench_embed_kernels(stream_kernels stream/stream.hip)
+add_dependencies(generated-headers stream_kernels)
 bench_add_suite(bench-stream stream/suite.cpp)
 target_link_libraries(bench-stream PRIVATE stream_kernels)
 

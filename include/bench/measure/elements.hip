@@ -134,11 +134,12 @@ BENCH_FN void scan_element(const scan_plan& p, u64 row, u64 element, tally& sum)
   const u8* data = static_cast<const u8*>(p.data) + row * p.pitch;
   bool matches = true;
   bool matches_other = true;
-  for (u64 i = element * p.words; i < (element + 1) * p.words; ++i) {
+  for (u64 k = 0; k < p.words; ++k) {
+    const u64 i = element * p.words + k;
     const u64 word = load_word(data, i, p.word_bytes);
     sum.digest += draw(word, i);
-    matches = matches && (word & p.mask) == p.pattern;
-    matches_other = matches_other && (word & p.mask) == p.other_pattern;
+    matches &= (word & p.mask) == p.pattern;
+    matches_other &= (word & p.mask) == p.other_pattern;
   }
   sum.matches += matches ? 1 : 0;
   sum.other_matches += matches_other ? 1 : 0;

@@ -86,12 +86,24 @@ inline void fill_on_host(const portable::fill_plan& p, void* out, std::size_t fi
   fill_loop(p, out, first, last);
 }
 
-/// Scans elements `first` to `last` of each row.
-inline portable::tally scan_on_host(const portable::scan_plan p, std::size_t first, std::size_t last) {
+/// `WordBytes` is 0, or the size of an element that is one word. Knowing that makes the loop several times faster.
+template <int WordBytes>
+portable::tally scan_loop(portable::scan_plan p, std::size_t first, std::size_t last) {
+  if (WordBytes != 0) {
+    p.words = 1;
+    p.word_bytes = WordBytes;
+  }
   portable::tally sum{};
   for (std::size_t row = 0; row < p.rows; ++row)
     for (std::size_t i = first; i < last; ++i) portable::scan_element(p, row, i, sum);
   return sum;
+}
+
+/// Scans elements `first` to `last` of each row.
+inline portable::tally scan_on_host(const portable::scan_plan& p, std::size_t first, std::size_t last) {
+  if (p.words == 1 && p.word_bytes == 8) return scan_loop<8>(p, first, last);
+  if (p.words == 1 && p.word_bytes == 4) return scan_loop<4>(p, first, last);
+  return scan_loop<0>(p, first, last);
 }
 
 }  // namespace bench::detail

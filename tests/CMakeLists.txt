@@ -1,0 +1,51 @@
+set(BENCH_TOOLCHAINS "" CACHE PATH "Where ./dev toolchains put the newer AMD toolchains")
+option(BENCH_NO_SKIPS "Fail a test that lacks a toolchain, instead of skipping it" OFF)
+
+# The tests spend their time being compiled, not run.
+string(REPLACE "-O3" "-Og" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+find_package(Catch2 REQUIRED)
+include(Catch)
+if(Catch2_VERSION VERSION_LESS 3)
+  add_library(test_main STATIC support/main.cpp)
+  target_link_libraries(test_main PUBLIC Catch2::Catch2)
+  target_compile_options(test_main PRIVATE -O0)
+else()
+  add_library(test_main ALIAS Catch2::Catch2WithMain)
+endif()
+
+# No test reads or writes the user's cache of compiled kernels.
+set(test_environment "BENCH_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/rtc-cache")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+# bench_test_program(<name> <source>...): a Catch2 program, not yet known to CTest.
+function(bench_test_program name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(${name} PRIVATE test_main)
+  bench_precompile(${name})
+endfunction()
+
+# bench_tests(<name> <source>...): the same, with each of its cases as a test.
+function(bench_tests name)
+  bench_test_program(${name} ${ARGN})
+  string(REPLACE "_tests" ": " prefix ${name})
+  catch_discover_tests(${name} TEST_PREFIX "${prefix}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT "${test_environment}")
+endfunction()
+
+# bench_command_test(<name> <command>...): exit code 77 is a skip.
+function(bench_command_test name)
+  add_test(NAME "${name}" COMMAND ${ARGN})
+  set_tests_properties("${name}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT "${test_environment}")
+endfunction()
+
+# bench_missing_test(<name> <what is missing>): stands in for a test whose toolchain is not here.
+function(bench_missing_test name missing)
+  bench_command_test("${name} (needs ${missing})" sh -c "exit $<IF:$<BOOL:${BENCH_NO_SKIPS}>,1,77>")
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder IN LISTS folders)
+  get_filename_component(folder "${folder}" DIRECTORY)
+  add_subdirectory("${folder}")
+endforeach()

@@ -1,0 +1,28 @@
+// The device that a run of the device tests is about.
+#pragma once
+
+#include <bench/app/devices.hpp>
+#include <bench/backend/scripted.hpp>
+
+#include "catch.hpp"
+
+namespace test {
+
+/// Opens what BENCH_TEST_DEVICE names: "scripted", or anything that --device takes. Skips if it is not there.
+inline std::unique_ptr<bench::device> open_device() {
+  const std::string name = bench::detail::environment("BENCH_TEST_DEVICE").value_or("auto");
+  if (name == "scripted") return std::make_unique<bench::scripted::device>();
+  try {
+    return bench::app::open_device(name);
+  } catch (const bench::usage_error& e) {
+    skip(e.what());
+  }
+}
+
+/// One for the whole process, so that it is warmed up once.
+inline bench::device& device() {
+  static const std::unique_ptr<bench::device> opened = open_device();
+  return *opened;
+}
+
+}  // namespace test
