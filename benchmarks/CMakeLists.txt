@@ -1,0 +1,21 @@
+# Programs that measure bench itself. docs/benchmarks.md says how to run them, and has the figures.
+if(NOT TARGET bench_devices)
+  return()
+endif()
+
+add_executable(measure-stream stream_vs_memcpy.cpp)
+target_link_libraries(measure-stream PRIVATE bench_devices stream_kernels)
+
+if(TARGET bench::cuda AND TARGET CUDA::cublas)
+  add_executable(measure-paired paired.cpp)
+  target_link_libraries(measure-paired PRIVATE bench::cuda CUDA::cublas)
+  bench_precompile(measure-paired)
+endif()
+
+if(BENCH_NVCC AND TARGET CUDA::cupti)
+  bench_add_vendor_program(libsubjects.so cuda subjects.cu -shared -cudart=shared -Xcompiler=-fPIC -Xlinker=-soname=libsubjects.so)
+  add_executable(measure-accuracy accuracy.cpp)
+  add_dependencies(measure-accuracy build-libsubjects.so)
+  target_link_libraries(measure-accuracy PRIVATE bench::cuda CUDA::cupti "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/libsubjects.so")
+  bench_precompile(measure-accuracy)
+endif()

@@ -39,6 +39,12 @@ function(bench_command_test name)
   set_tests_properties("${name}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT "${test_environment}")
 endfunction()
 
+# bench_device_test(<name> <device> <program> <tags>): the tagged cases on one device, skipped if it is not here.
+function(bench_device_test name device program tags)
+  bench_command_test("${name} on ${device}" env BENCH_TEST_DEVICE=${device} $<TARGET_FILE:${program}> ${tags})
+  set_tests_properties("${name} on ${device}" PROPERTIES RESOURCE_LOCK ${device})
+endfunction()
+
 # bench_missing_test(<name> <what is missing>): stands in for a test whose toolchain is not here.
 function(bench_missing_test name missing)
   bench_command_test("${name} (needs ${missing})" sh -c "exit $<IF:$<BOOL:${BENCH_NO_SKIPS}>,1,77>")

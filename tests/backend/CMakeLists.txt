@@ -4,13 +4,7 @@ bench_require_devices()
 bench_test_program(device_tests contract_test.cpp)
 target_link_libraries(device_tests PRIVATE bench_devices)
 
-function(device_test name device tags)
-  bench_command_test("backend: ${name} on ${device}" env BENCH_TEST_DEVICE=${device}
-                     $<TARGET_FILE:device_tests> ${tags})
-  set_tests_properties("backend: ${name} on ${device}" PROPERTIES RESOURCE_LOCK ${device})
-endfunction()
-
-device_test(contract cpu "[contract]~[queued]")
+bench_device_test("backend: contract" cpu device_tests "[contract]~[queued]")
 foreach(device scripted hip cuda)
-  device_test(contract ${device} "[contract]")
+  bench_device_test("backend: contract" ${device} device_tests "[contract]")
 endforeach()

@@ -73,7 +73,8 @@ class device final : public bench::device {
   void sleep(seconds length) { host_s_ += length.count(); }
 
   [[nodiscard]] bool asynchronous() const override { return true; }
-  seconds now() override { return seconds{host_s_}; }
+  /// Reading the clock takes a nanosecond, so that a loop which polls it ends.
+  seconds now() override { return seconds{host_s_ += 1e-9}; }
 
   void* allocate(std::size_t bytes) override {
     call("allocate");
