@@ -71,7 +71,7 @@ class device : detail::pinned {
   /// Holds the stream until `open_gate`, or for `gate_timeout`.
   virtual void close_gate(unsigned /*slot*/) {}
   virtual void open_gate() noexcept {}
-  /// Whether the slot's gate opened by itself. Valid after `elapsed`.
+  /// Whether the slot's gate opened by itself. Valid after `elapsed`, if the gate was closed for that sample.
   virtual bool gate_expired(unsigned /*slot*/) { return false; }
 
   /// Records what `launches` queues on the stream that it is given. If that cannot be done, returns nothing and

@@ -164,7 +164,8 @@ inline json to_json(const run_info& run) {
           {"started", run.started},
           {"host", run.host},
           {"complete", run.complete},
-          {"bench_version", run.bench_version}};
+          {"bench_version", run.bench_version},
+          {"details", detail::json_of(run.details)}};
 }
 
 /// A whole file. NaN becomes null, and a byte that is not UTF-8 becomes U+FFFD.

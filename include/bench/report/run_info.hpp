@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include <bench/core/text.hpp>
+#include <bench/core/record.hpp>
 #include <ctime>
 #include <random>
 
@@ -18,6 +18,8 @@ struct run_info {
   /// False if the run ended before its last case.
   bool complete = true;
   std::string bench_version = version;
+  /// Such as the command line, the compiler and the git revision.
+  record details = {};
 
   /// A run that starts now, on this machine.
   static run_info begin() {

@@ -9,8 +9,8 @@ namespace bench {
 namespace detail {
 
 inline void measure_case(device& d, const candidate& c, const options& o, result& r) {
-  // The pair of events then adds under 1%, and a few milliseconds hold enough samples for an interval.
-  constexpr seconds sample_length{400e-6};
+  // The pair of events then adds about 0.3%, and 25 ms hold enough samples for an interval and a test for drift.
+  constexpr seconds sample_length{1.2e-3};
   trial t{d, c, o, r};
   const seconds deadline = d.now() + o.budget;
   t.warm_up();

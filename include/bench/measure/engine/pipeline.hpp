@@ -19,7 +19,7 @@ class pipeline : pinned {
     collect(device::slots - 1);
     const unsigned slot = queued_ % device::slots;
     const seconds start = device_.now();
-    entries_[slot] = {&sink, static_cast<double>(s.method().batch), s.queue(slot)};
+    entries_[slot] = {&sink, static_cast<double>(s.method().batch), s.is_gated(), s.queue(slot)};
     ++queued_;
     // The gate may have expired. Find out now, before another sample waits as long.
     if (device_.now() - start > device::gate_timeout / 8) collect(0);
@@ -31,7 +31,7 @@ class pipeline : pinned {
       const unsigned slot = collected_++ % device::slots;
       const entry& e = entries_[slot];
       const seconds time = e.host_time ? *e.host_time : device_.elapsed(slot);
-      if (!e.host_time && device_.gate_expired(slot)) {
+      if (e.gated && device_.gate_expired(slot)) {
         collected_ = queued_;
         throw gate_expired{};
       }
@@ -48,6 +48,7 @@ class pipeline : pinned {
   struct entry {
     std::vector<double>* sink = nullptr;
     double batch = 1;
+    bool gated = false;
     std::optional<seconds> host_time;
   };
 

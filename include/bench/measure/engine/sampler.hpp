@@ -16,6 +16,10 @@ class sampler : pinned {
 
   [[nodiscard]] const bench::method& method() const { return result_.method; }
 
+  [[nodiscard]] bool is_gated() const {
+    return method().mechanism == mechanism::graph || method().mechanism == mechanism::gated;
+  }
+
   /// Flushes this much before each sample.
   void flush_with(std::size_t bytes) {
     zeros_.reset(round_up(bytes, Ki));
@@ -83,7 +87,7 @@ class sampler : pinned {
       device_.wait();
       return device_.now() - start;
     }
-    const gate held{device_, slot, method().mechanism == mechanism::graph || method().mechanism == mechanism::gated};
+    const gate held{device_, slot, is_gated()};
     device_.record_start(slot);
     if (graphs_.empty())
       launch_batch(first, device_.stream());

@@ -67,7 +67,7 @@ inline void sample_burst(device& d, trial& t, const options& o, seconds deadline
   constexpr std::size_t most = 10'000;
   const auto limit = o.repeat ? static_cast<std::size_t>(*o.repeat) : most;
   const std::size_t depth = t.sample_s() < 5e-3 ? 1 : 0;
-  std::size_t next_look = 24;
+  std::size_t next_look = 21;  // the fewest in which `drift` can see anything
   std::vector<double> raw;
   pipeline flow{d};
   sensor_watch sensors{d};

@@ -76,7 +76,7 @@ class tournament : pinned {
         const double nearness = trials_[i]->launch_s() / trials_[earlier]->launch_s();
         if (nearness < 0.5 || nearness > 2) continue;
         const std::size_t batch = out_.results[earlier].method.batch;
-        if (batch != out_.results[i].method.batch && batch > 1) trials_[i]->use_batch(batch);
+        if (batch != out_.results[i].method.batch) trials_[i]->use_batch(batch);
         return;
       }
     });

@@ -65,11 +65,16 @@ class trial : pinned {
   /// Makes the copies, and finds a batch that lasts about `target`. Returns with the rotation in its steady state.
   void arrange(seconds target) {
     if (options_.cache == cache::rotate) rotate(wanted_batch(target));
+    std::size_t batch = options_.batch ? static_cast<std::size_t>(*options_.batch) : wanted_batch(target);
+    // A launch on its own looks longer than it is, so the first guess at the batch is often too small.
     for (int attempt = 0; attempt < 4; ++attempt) {
-      if (!use_batch(options_.batch ? static_cast<std::size_t>(*options_.batch) : wanted_batch(target))) break;
-      // A launch on its own looks longer than it is, so the first guess at the batch is often too small.
-      const bool enough = sample_s() > 0.6 * target.count() || fitted(wanted_batch(target)) <= result_.method.batch;
-      if (enough || options_.batch) break;
+      const seconds start = device_.now();
+      if (!use_batch(batch) || options_.batch || sample_s() > 0.6 * target.count()) return;
+      // A launcher may be slow on the host, and its batch must still be queued long before the gate expires.
+      const double growth = device::gate_timeout / 4 / (device_.now() - start);
+      batch = static_cast<std::size_t>(
+          std::fmin(static_cast<double>(wanted_batch(target)), static_cast<double>(result_.method.batch) * growth));
+      if (batch <= result_.method.batch || fitted(batch) <= result_.method.batch) return;
     }
   }
 
