@@ -8,7 +8,8 @@ inline constexpr const char* vendor_prelude = R"(
 namespace bench {
 #if defined(__HIP__) || defined(__HIPCC_RTC__)
 #define BENCH_AMD 1
-#if defined(__GFX9__) || defined(__gfx900__) || defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__)
+#if defined(__GFX7__) || defined(__GFX8__) || defined(__GFX9__) || defined(__gfx900__) || defined(__gfx906__) || \
+    defined(__gfx908__) || defined(__gfx90a__)
 constexpr int wave_size = 64;
 #else
 constexpr int wave_size = 32;

@@ -20,10 +20,15 @@ rtc::binary compile_with(const rtc::request& r, const std::string& arch, const s
   };
 
   // hipRTC makes a file of this name, so the real one, which may hold anything, is given by #line.
-  const std::string whole = r.full_text();
+  // It also appends code for the name expressions, whose errors are not the source's.
+  const std::string whole = r.full_text() + "#line 1 \"name of a kernel\"\n";
   check(Rtc::create(&p.handle, whole.c_str(), "kernel", 0, nullptr, nullptr), "creating the program");
-  for (const rtc::entry_point& k : r.kernels)
-    check(Rtc::add_name(p.handle, k.expression.c_str()), k.expression.c_str());
+  for (const rtc::entry_point& k : r.kernels) {
+    // A name that is added twice can break hipRTC's numbering of them.
+    const rtc::entry_point* first = r.kernels.data();
+    while (first->expression != k.expression) ++first;
+    if (first == &k) check(Rtc::add_name(p.handle, k.expression.c_str()), k.expression.c_str());
+  }
   std::vector<const char*> flags;
   for (const std::vector<std::string>* list : {&vendor_flags, &r.flags})
     for (const std::string& flag : *list) flags.push_back(flag.c_str());
@@ -44,7 +49,11 @@ rtc::binary compile_with(const rtc::request& r, const std::string& arch, const s
   check(Rtc::code(p.handle, out.code.data()), "reading the code");
   for (const rtc::entry_point& k : r.kernels) {
     const char* symbol = nullptr;
-    check(Rtc::lowered_name(p.handle, k.expression.c_str(), &symbol), k.expression.c_str());
+    if (Rtc::lowered_name(p.handle, k.expression.c_str(), &symbol) != Rtc::success)
+      throw rtc::compile_error{r, arch,
+                               text("the symbol of %s is not found. ROCm 5.2 needs a name as c++filt prints it, with "
+                                    "every template argument and no alias or named constant: k<unsigned int, 4u>",
+                                    k.expression.c_str())};
     out.kernels.push_back({symbol, {}});
   }
   return out;

@@ -20,10 +20,11 @@ __global__ void scan(portable::scan_plan plan, portable::tally* sum) {
 }
 
 // The memory is all zeros, so nothing is ever written; the compiler cannot know that, and keeps the loads.
-__global__ void flush(const pack<u32, 4>* zeros, u64 packs, u32* never_written) {
+// ROCm 5.2 would load a pack of four words in two halves.
+__global__ void flush(const pack<u64, 2>* zeros, u64 packs, u32* never_written) {
   for (u64 i = thread_index(); i < packs; i += thread_count()) {
-    const pack<u32, 4> p = zeros[i];
-    if ((p.at[0] | p.at[1] | p.at[2] | p.at[3]) != 0) *never_written = 1;
+    const pack<u64, 2> p = zeros[i];
+    if ((p.at[0] | p.at[1]) != 0) *never_written = 1;
   }
 }
 

@@ -41,6 +41,13 @@ class comgr {
     return out;
   }
 
+  /// Whether a target such as "gfx942:xnack-" is well formed, and has the features that it names.
+  [[nodiscard]] bool accepts(const std::string& target) const {
+    node facts{*this};
+    const std::string name = "amdgcn-amd-amdhsa--" + target;
+    return ok(BENCH_SYMBOL(library_, amd_comgr_get_isa_metadata), name.c_str(), &facts.handle);
+  }
+
   /// Fills in the resources of each kernel that the metadata describes.
   void read_resources(rtc::binary& b) const {
     amd_comgr_data_t data{};

@@ -44,12 +44,16 @@ class compiler final : public rtc::compiler {
     static constexpr auto code = hiprtcGetCode;
   };
 
-  /// hipRTC ends the process when it is given an architecture that it does not know.
+  /// hipRTC ends the process when it is given an architecture, or a feature of one, that it does not know.
   void require_known(const rtc::request& r, const std::string& arch) const {
     if (!comgr_) throw rtc::compile_error{r, arch, "hipRTC needs the library libamd_comgr, which cannot be opened"};
     std::string known;
     for (const std::string& name : comgr_.architectures()) {
-      if (name == arch.substr(0, arch.find(':'))) return;
+      if (name == arch.substr(0, arch.find(':'))) {
+        if (comgr_.accepts(arch)) return;
+        throw rtc::compile_error{r, arch,
+                                 "the architecture lacks one of these features, or one has no + or - after it"};
+      }
       detail::append(known, " ", name);
     }
     throw rtc::compile_error{r, arch,
