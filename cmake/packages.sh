@@ -56,6 +56,8 @@ require_test_packages() {
   if [ ! -d "${ROCM_PATH:-/opt/rocm}" ]; then
     install_packages optional libamdhip64-dev libamd-comgr-dev librocm-smi-dev hipcc rocm-device-libs
   fi
+  # tests/kernels compiles for gfx950, disassembles, and includes the sanitizers' headers, which clang-tidy must find.
+  install_packages optional clang-22 lld-22 llvm-22 libclang-rt-19-dev
 }
 
 require_lint_packages() { install_packages required clang-format-19 clang-tidy-19 shellcheck git; }

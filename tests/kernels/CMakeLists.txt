@@ -1,0 +1,95 @@
+# Every run-time kernel, through the real compilers and executed on the host. See docs/kernel-checks.md.
+
+# These programs wait for compilers, and gain nothing from being optimised.
+add_compile_options(-O0)
+
+add_library(kernel_list STATIC list.cpp)
+target_link_libraries(kernel_list PRIVATE stream_kernels)
+bench_precompile(kernel_list)
+
+include(CheckCXXSourceCompiles)
+set(sanitizers -fsanitize=address,undefined)
+set(CMAKE_REQUIRED_LINK_OPTIONS ${sanitizers})
+check_cxx_source_compiles("#include <sanitizer/asan_interface.h>\nint main() {}" BENCH_HAS_SANITIZERS)
+if(BENCH_HAS_SANITIZERS)
+  # Only the kernels are instrumented, when a test builds them. The program brings the sanitizers' run-time.
+  bench_test_program(kernel_host_tests host_test.cpp)
+  target_link_libraries(kernel_host_tests PRIVATE kernel_list)
+  target_link_options(kernel_host_tests PRIVATE ${sanitizers})
+  target_compile_definitions(
+    kernel_host_tests PRIVATE "BENCH_HOST_COMPILER=\"${CMAKE_CXX_COMPILER}\"" "BENCH_SANITIZERS=\"${sanitizers}\""
+                              "BENCH_DIALECT=\"${CMAKE_CURRENT_SOURCE_DIR}/host/dialect.hpp\"")
+  bench_command_test("kernels: run on the host" $<TARGET_FILE:kernel_host_tests> "[listed]")
+  bench_command_test("kernels: planted faults on the host" $<TARGET_FILE:kernel_host_tests> "[planted]")
+else()
+  bench_missing_test("kernels: run on the host" "AddressSanitizer")
+endif()
+
+find_program(BENCH_LLVM_OBJDUMP llvm-objdump-22)
+find_program(BENCH_LLVM_READELF llvm-readelf-22)
+find_program(BENCH_CLANG_22 clang++-22)
+find_program(BENCH_LLD_22 ld.lld-22)
+
+add_library(planted_kernels INTERFACE)
+bench_embed_kernels(planted_kernels compiled/planted.hip)
+add_dependencies(generated-headers planted_kernels)
+
+bench_test_program(kernel_compiled_tests compiled_test.cpp)
+target_link_libraries(kernel_compiled_tests PRIVATE kernel_list planted_kernels)
+target_compile_definitions(kernel_compiled_tests PRIVATE "BENCH_LLVM_OBJDUMP=\"${BENCH_LLVM_OBJDUMP}\""
+                                                         "BENCH_LLVM_READELF=\"${BENCH_LLVM_READELF}\"")
+
+# compiling_program(<name> <source> <library>...): see compiled/serve.hpp.
+function(compiling_program name source)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(${name} PRIVATE bench::bench ${ARGN})
+  add_dependencies(kernel_compiled_tests ${name})
+endfunction()
+
+# compiler_tests(<title> <program> <what it needs> <tags> <architecture>...)
+function(compiler_tests title program needs tags)
+  foreach(arch IN LISTS ARGN)
+    if(TARGET ${program})
+      bench_command_test("kernels: ${title} for ${arch}" env BENCH_TEST_COMPILER=$<TARGET_FILE:${program}>
+                         BENCH_TEST_ARCH=${arch} $<TARGET_FILE:kernel_compiled_tests> ${tags})
+    else()
+      bench_missing_test("kernels: ${title} for ${arch}" "${needs}")
+    endif()
+  endforeach()
+endfunction()
+
+if(BENCH_LLVM_OBJDUMP AND BENCH_LLVM_READELF)
+  if(TARGET bench::hip)
+    compiling_program(compile_with_hiprtc compiled/with_hiprtc.cpp bench::hip)
+  endif()
+
+  set(prefix "${BENCH_TOOLCHAINS}/hip-6.3")
+  set(headers "${BENCH_TOOLCHAINS}/hip-6.2-headers")
+  if(EXISTS "${prefix}/lib/libhiprtc.so" AND EXISTS "${headers}")
+    add_library(hiprtc_6_3 INTERFACE)
+    # The rest of the prefix's headers would hide the system's.
+    target_compile_options(hiprtc_6_3 INTERFACE "-isystem${headers}" "-isystem${prefix}/include/amd_comgr")
+    target_link_libraries(hiprtc_6_3 INTERFACE "${prefix}/lib/libhiprtc.so")
+    compiling_program(compile_with_hiprtc_6_3 compiled/with_hiprtc.cpp hiprtc_6_3)
+    if(BENCH_CLANG_22 AND BENCH_LLD_22)
+      compiling_program(compile_with_clang compiled/with_clang.cpp hiprtc_6_3)
+      target_compile_definitions(compile_with_clang PRIVATE "BENCH_CLANG=\"${BENCH_CLANG_22}\""
+                                                            "BENCH_HIP_PREFIX=\"${prefix}\"")
+    endif()
+  endif()
+endif()
+if(TARGET bench::cuda)
+  compiling_program(compile_with_nvrtc compiled/with_nvrtc.cpp bench::cuda)
+endif()
+
+set(needs "HIP and llvm-22")
+compiler_tests("code of the installed hipRTC" compile_with_hiprtc "${needs}" "[code]" gfx90a)
+compiler_tests("errors of the installed hipRTC" compile_with_hiprtc "${needs}" "[errors],[features]" gfx90a)
+set(needs "./dev toolchains and llvm-22")
+compiler_tests("code of hipRTC 6.3" compile_with_hiprtc_6_3 "${needs}" "[code]" gfx90a gfx942 gfx1100 gfx1201)
+compiler_tests("wave size of hipRTC 6.3" compile_with_hiprtc_6_3 "${needs}" "[wave]" gfx803 gfx1030)
+compiler_tests("errors of hipRTC 6.3" compile_with_hiprtc_6_3 "${needs}" "[errors],[features]" gfx942)
+compiler_tests("code of clang 22" compile_with_clang "./dev toolchains, clang-22, lld-22 and llvm-22" "[code]" gfx950)
+compiler_tests("code of NVRTC" compile_with_nvrtc "the CUDA toolkit" "[code]" sm_80 sm_90a)
+compiler_tests("errors of NVRTC" compile_with_nvrtc "the CUDA toolkit" "[errors]" sm_90a)
