@@ -134,10 +134,15 @@ TEST_CASE("an access out of bounds is caught, with its file and line", "[planted
   CHECK_THAT(small("past_a_local_array", {1, 5}), says("stack-buffer-overflow"));
 }
 
+// Clang does not check the alignment of a struct that is copied whole.
+#ifndef __clang__
 TEST_CASE("a misaligned pack is caught", "[planted]") {
   CHECK_THAT(with_change(copy, 64, "<const packed<T>*>(a + first)", "<const packed<T>*>(a + first + (n > 4))"),
              says("misaligned address"));
+  CHECK_THAT(with_change(copy, 64, "(out + first) = x", "(out + first + (n > 4)) = x"), says("misaligned address"));
+  CHECK_THAT(with_change(dot, 64, "+ threadIdx.x * lanes<T>;", "+ threadIdx.x;"), says("misaligned address"));
 }
+#endif
 
 TEST_CASE("a missing barrier is caught", "[planted]") {
   CHECK_THAT(with_change(dot, 64, "__syncthreads(); if (threadIdx.x == 0)", "if (threadIdx.x == 0)"),
