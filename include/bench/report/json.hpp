@@ -129,34 +129,47 @@ inline json roofline_json(const result& r) {
           {"peak_source", unless_unknown(limits.source)}};
 }
 
+/// What was measured, without the figures that follow from it.
+inline json measured_json(const result& r) {
+  json warnings = json::array();
+  for (const warning& w : r.warnings) warnings.push_back(w.code + ": " + w.message);
+  json out = json::object();
+  // An ordered object copies its members whenever it grows.
+  out.get_ref<json::object_t&>().reserve(24);
+  out["name"] = r.name;
+  out["params"] = json_of(r.params);
+  out["status"] = name_of(r.status);
+  out["reason"] = unless_unknown(r.reason);
+  out["device"] = json_of(r.device);
+  out["method"] = json_of(r.method);
+  out["samples_s"] = r.samples_s;
+  out["median_s"] = r.samples_s.empty() ? json() : json(r.median_s());
+  out["flops"] = count_or_null(r.work.flops);
+  out["bytes"] = count_or_null(r.work.bytes);
+  out["check"] = name_of(r.check);
+  out["warnings"] = std::move(warnings);
+  out["dtype"] = name_or_null(r.work.type);
+  out["units"] = name_of(r.work.units);
+  out["footprint_bytes"] = unless_unknown(r.footprint_bytes);
+  out["dropped_samples"] = r.dropped_samples;
+  out["burst_s"] = or_null(r.burst_s);
+  out["telemetry"] = json_of(r.telemetry);
+  out["metrics"] = json_of(r.metrics);
+  return out;
+}
+
+/// On one line, unless there is an `indent`. NaN becomes null, and a byte that is not UTF-8 becomes U+FFFD.
+inline std::string dump(const json& j, int indent = -1) {
+  return j.dump(indent, ' ', false, json::error_handler_t::replace);
+}
+
 }  // namespace detail
 
 inline json to_json(const result& r) {
-  using detail::json_of;
-  const bool timed = !r.samples_s.empty();
-  json warnings = json::array();
-  for (const warning& w : r.warnings) warnings.push_back(w.code + ": " + w.message);
-  return {{"name", r.name},
-          {"params", json_of(r.params)},
-          {"status", name_of(r.status)},
-          {"reason", detail::unless_unknown(r.reason)},
-          {"device", json_of(r.device)},
-          {"method", json_of(r.method)},
-          {"samples_s", r.samples_s},
-          {"median_s", timed ? json(r.median_s()) : json()},
-          {"flops", detail::count_or_null(r.work.flops)},
-          {"bytes", detail::count_or_null(r.work.bytes)},
-          {"check", name_of(r.check)},
-          {"warnings", warnings},
-          {"dtype", detail::name_or_null(r.work.type)},
-          {"units", name_of(r.work.units)},
-          {"footprint_bytes", detail::unless_unknown(r.footprint_bytes)},
-          {"dropped_samples", r.dropped_samples},
-          {"burst_s", detail::or_null(r.burst_s)},
-          {"telemetry", json_of(r.telemetry)},
-          {"metrics", json_of(r.metrics)},
-          {"statistics", timed ? json_of(r.stats()) : json()},
-          {"roofline", detail::roofline_json(r)}};
+  json out = detail::measured_json(r);
+  out["statistics"] = r.samples_s.empty() ? json() : detail::json_of(r.stats());
+  out["roofline"] = detail::roofline_json(r);
+  return out;
 }
 
 inline json to_json(const run_info& run) {
@@ -170,10 +183,10 @@ inline json to_json(const run_info& run) {
 
 /// A whole file. NaN becomes null, and a byte that is not UTF-8 becomes U+FFFD.
 inline std::string json_text(const std::vector<result>& results, const run_info& run = run_info::begin()) {
-  json rows = json::array();
-  for (const result& r : results) rows.push_back(to_json(r));
-  const json all{{"schema", json_schema}, {"run", to_json(run)}, {"results", rows}};
-  return all.dump(1, ' ', false, json::error_handler_t::replace) + "\n";
+  std::string out = detail::text("{\"schema\": %d,\n\"run\": ", json_schema) + detail::dump(to_json(run), 1);
+  out += ",\n\"results\": [";
+  for (const result& r : results) (out += &r == results.data() ? "\n" : ",\n") += detail::dump(to_json(r), 1);
+  return out += "\n]}\n";
 }
 
 }  // namespace bench

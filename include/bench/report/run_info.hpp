@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include <bench/core/record.hpp>
+#include <bench/core/result.hpp>
 #include <ctime>
 #include <random>
 
@@ -33,6 +33,12 @@ struct run_info {
     if (gethostname(buffer, sizeof buffer - 1) == 0) run.host = buffer;
     return run;
   }
+};
+
+/// What one result file holds.
+struct run_results {
+  run_info run;
+  std::vector<result> results;
 };
 
 }  // namespace bench

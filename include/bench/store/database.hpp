@@ -1,0 +1,210 @@
+// Runs and their results in an SQLite file. docs/results.md describes its views.
+#pragma once
+
+#include <bench/report/json_read.hpp>
+#include <bench/store/filter.hpp>
+#include <bench/store/schema.hpp>
+#include <bench/store/summary.hpp>
+#include <unordered_map>
+
+namespace bench::store {
+
+/// Any number of processes on one machine can read and write a file at once. A change is committed when its function
+/// returns, and one that throws changes nothing. A bad or foreign file is a `usage_error`; a full disk is an `error`.
+class database {
+ public:
+  /// Creates the file if there is none, and brings an older one up to date.
+  explicit database(const std::string& path) : sql_{open_current(path, sqlite::access::write)} {}
+
+  static database read_only(const std::string& path) { return database{open_current(path, sqlite::access::read)}; }
+
+  /// Errors call it `label`.
+  static database in_memory(const std::string& label) {
+    sqlite::connection c = sqlite::connection::in_memory(label);
+    migrate(c);
+    return database{std::move(c)};
+  }
+
+  /// The run is incomplete until `finish_run`. If its id is known, nothing changes.
+  void begin_run(const run_info& run) {
+    sql_.change("INSERT OR IGNORE INTO runs (id, started, host, complete, bench_version, details) VALUES (?,?,?,0,?,?)",
+                {run.id, run.started, run.host, run.bench_version, detail::dump(detail::json_of(run.details))});
+  }
+
+  void add(const std::string& run_id, const result& r) {
+    const std::string document = document_of(r);
+    sqlite::transaction one{sql_};
+    insert(run_key(run_id), device_key(r.device), r, document);
+    one.commit();
+  }
+
+  void finish_run(const std::string& run_id) {
+    sql_.change("UPDATE runs SET complete = 1 WHERE key = ? AND NOT complete", {run_key(run_id)});
+  }
+
+  /// Adds the runs, and those of their results that are not yet here, and says how many those were.
+  std::size_t merge(const std::vector<run_results>& incoming) {
+    sqlite::transaction all{sql_};
+    std::size_t added = 0;
+    for (const run_results& each : incoming) added += merge_run(each);
+    all.commit();
+    return added;
+  }
+
+  /// Oldest first.
+  std::vector<run_info> runs() {
+    std::vector<run_info> out;
+    for (auto& [key, run] : keyed_runs()) out.push_back(std::move(run));
+    return out;
+  }
+
+  /// In the order added. None for an unknown id.
+  std::vector<result> results_of(const std::string& run_id) {
+    std::vector<run_results> found = select({.runs = {run_id}});
+    return found.empty() ? std::vector<result>{} : std::move(found[0].results);
+  }
+
+  /// The results that pass, under their runs, oldest first.
+  std::vector<run_results> select(const filter& f = {}) {
+    const filter_clause where{f};
+    std::map<std::int64_t, std::vector<result>> by_run;
+    std::map<std::int64_t, device_info> devices;
+    sqlite::statement row = sql_.select(
+        "SELECT m.key, m.run, m.device, d.document FROM measurements m CROSS JOIN documents d ON d.result = m.key" +
+            where.sql,
+        where.arguments);
+    while (row.next()) {
+      result r = detail::reading(sql_.path() + ": result " + row.text(0),
+                                 [&] { return result_from_json(detail::parse_json(row.text(3))); });
+      if (!devices.contains(row.integer(2))) devices[row.integer(2)] = device_at(row.integer(2));
+      r.device = devices[row.integer(2)];
+      by_run[row.integer(1)].push_back(std::move(r));
+    }
+    std::vector<run_results> out;
+    for (auto& [key, run] : keyed_runs())
+      if (by_run.contains(key)) out.push_back({std::move(run), std::move(by_run[key])});
+    return out;
+  }
+
+  /// What `summary_of` gives for each result that passes, in the order added. Far quicker than `select`.
+  std::vector<summary> summaries(const filter& f = {}) {
+    const filter_clause where{f};
+    sqlite::statement row = sql_.select(
+        "SELECT m.identity, d.name, d.arch, m.timer, m.cache, m.init, m.sustain_s, m.status, m.checked, m.reason, "
+        "m.median_s FROM measurements m CROSS JOIN devices d ON d.key = m.device" +
+            where.sql,
+        where.arguments);
+    std::vector<summary> out;
+    while (row.next())
+      out.push_back({row.text(0), device_identity(row.text(1), row.text(2)),
+                     method_identity(row.text(3), row.text(4), row.text(5), row.real(6)),
+                     status_named(row.text(7), row.text(8)), row.text(9), row.real(10)});
+    return out;
+  }
+
+  /// For queries of your own.
+  sqlite::connection& sql() { return sql_; }
+
+ private:
+  explicit database(sqlite::connection c) : sql_{std::move(c)} {}
+
+  /// The result's JSON, without its device, which has a table of its own.
+  static std::string document_of(const result& r) {
+    for (const double sample : r.samples_s) detail::require_positive("a sample", sample);
+    json document = detail::measured_json(r);
+    document["device"] = json::object();
+    return detail::dump(document);
+  }
+
+  [[nodiscard]] status status_named(const std::string& name, const std::string& checked) const {
+    if (name == "ok" && checked == "failed") return status::wrong;
+    for (std::size_t i = 0; i < std::size(status_names); ++i)
+      if (name == status_names[i]) return static_cast<status>(i);
+    detail::reject("%s: a result has the unknown status '%s'", sql_.path().c_str(), name.c_str());
+  }
+
+  std::int64_t run_key(const std::string& id) {
+    const std::optional<std::int64_t> key = sql_.integer("SELECT key FROM runs WHERE id = ?", {id});
+    if (!key) detail::reject("%s: it has no run '%s'", sql_.path().c_str(), id.c_str());
+    return *key;
+  }
+
+  std::int64_t device_key(const device_info& d) {
+    if (device_document_.empty() || d != device_) {
+      device_document_ = detail::dump(detail::json_of(d));
+      device_ = d;
+    }
+    if (const auto key = sql_.integer("SELECT key FROM devices WHERE document = ?", {device_document_})) return *key;
+    return sql_.change("INSERT INTO devices (name, arch, uuid, document) VALUES (?,?,nullif(?,''),?)",
+                       {d.name, d.arch, d.uuid, device_document_});
+  }
+
+  device_info device_at(std::int64_t key) {
+    sqlite::statement row = sql_.select("SELECT document FROM devices WHERE key = ?", {key});
+    return detail::reading(detail::text("%s: device %jd", sql_.path().c_str(), std::intmax_t{key}), [&] {
+      return detail::read_device(detail::json_field{detail::parse_json(row.next() ? row.text(0) : "")});
+    });
+  }
+
+  void insert(std::int64_t run, std::int64_t device, const result& r, const std::string& document) {
+    const method& m = r.method;
+    const std::optional<double> median = r.samples_s.empty() ? std::nullopt : std::optional{r.median_s()};
+    const std::int64_t key = sql_.change(
+        "INSERT INTO measurements (run, device, name, params, identity, status, reason, timer, cache, init, sustain_s, "
+        "checked, median_s, flops, bytes, percent_of_peak, metrics) VALUES "
+        "(?,?,?,?,?,?,nullif(?,''),?,?,?,?,?,?,?,?,?,?)",
+        {run, device, r.name, detail::dump(detail::json_of(r.params)), identity_of(r.name, r.params), name_of(r.status),
+         r.reason, name_of(m.timer), name_of(m.cache), m.init,
+         m.sustain ? std::optional{m.sustain->count()} : std::nullopt, name_of(r.check), median, r.work.flops,
+         r.work.bytes, roofline_of(r).percent, detail::dump(detail::json_of(r.metrics))});
+    sql_.change("INSERT INTO documents VALUES (?,?)", {key, document});
+    // SQLite makes NaN a NULL, which no filter can ask for.
+    for (const entry& e : r.params)
+      sql_.change("INSERT OR IGNORE INTO parameters VALUES (?,?,?)", {e.name, e.value, key});
+  }
+
+  std::size_t merge_run(const run_results& incoming) {
+    begin_run(incoming.run);
+    const std::int64_t run = run_key(incoming.run.id);
+    // Counted, because a run may hold two results that are alike in everything.
+    std::unordered_map<std::string, std::size_t> held;
+    for (sqlite::statement row = sql_.select(
+             "SELECT m.device || d.document FROM measurements m JOIN documents d ON d.result = m.key WHERE m.run = ?",
+             {run});
+         row.next();)
+      ++held[row.text(0)];
+    std::size_t added = 0;
+    for (const result& r : incoming.results) {
+      const std::int64_t device = device_key(r.device);
+      const std::string document = document_of(r);
+      if (const auto same = held.find(std::to_string(device) + document); same != held.end() && same->second > 0) {
+        --same->second;
+        continue;
+      }
+      insert(run, device, r, document);
+      ++added;
+    }
+    if (incoming.run.complete) finish_run(incoming.run.id);
+    return added;
+  }
+
+  std::vector<std::pair<std::int64_t, run_info>> keyed_runs() {
+    sqlite::statement row =
+        sql_.select("SELECT key, id, started, host, complete, bench_version, details FROM runs ORDER BY started, key");
+    std::vector<std::pair<std::int64_t, run_info>> out;
+    while (row.next()) {
+      record details = detail::reading(sql_.path() + ": run " + row.text(1),
+                                       [&] { return detail::json_field{detail::parse_json(row.text(6))}.entries(); });
+      out.emplace_back(row.integer(0), run_info{row.text(1), row.text(2), row.text(3), row.integer(4) != 0, row.text(5),
+                                                std::move(details)});
+    }
+    return out;
+  }
+
+  sqlite::connection sql_;
+  /// The latest device and its JSON: a run's results nearly always share one.
+  device_info device_;
+  std::string device_document_;
+};
+
+}  // namespace bench::store

@@ -1,0 +1,65 @@
+// Which stored results a query is about.
+#pragma once
+
+#include <bench/store/sqlite.hpp>
+
+namespace bench::store {
+
+/// A result must meet every condition that is set, and within a list any one item.
+struct filter {
+  struct parameter {
+    std::string name;
+    std::vector<value> values;
+  };
+
+  /// Benchmarks' whole names.
+  std::vector<std::string> names = {};
+  /// Part of a device's name, architecture or UUID, in either case.
+  std::string device = {};
+  std::vector<parameter> parameters = {};
+  /// The start of a time such as 2026-01-31T12:00:00Z. Both ends are included: until 2026-01 takes all January.
+  std::string since = {};
+  std::string until = {};
+  /// Runs' whole ids.
+  std::vector<std::string> runs = {};
+};
+
+/// The end of a SELECT over `measurements m`, in the order saved. Only placeholders stand for the filter's text.
+struct filter_clause {
+  std::string sql = " WHERE 1";
+  sqlite::statement::arguments arguments;
+
+  explicit filter_clause(const filter& f) {
+    if (!f.names.empty()) sql += " AND m.name IN " + list(f.names);
+    if (!f.runs.empty()) sql += " AND m.run IN (SELECT key FROM runs WHERE id IN " + list(f.runs) + ")";
+    if (!f.device.empty())
+      add("m.device IN (SELECT key FROM devices "
+          "WHERE instr(lower(name || char(10) || arch || char(10) || ifnull(uuid, '')), lower(?)))",
+          f.device);
+    if (!f.since.empty()) add("m.run IN (SELECT key FROM runs WHERE started >= ?)", f.since);
+    if (!f.until.empty()) add("m.run IN (SELECT key FROM runs WHERE started != '' AND started <= ? || '~')", f.until);
+    for (const filter::parameter& p : f.parameters) {
+      add("m.key IN (SELECT result FROM parameters WHERE name = ? AND value IN ", p.name);
+      sql += list(p.values) + ")";
+    }
+    sql += " ORDER BY m.key";
+  }
+
+ private:
+  void add(const char* condition, const std::string& argument) {
+    (sql += " AND ") += condition;
+    arguments.emplace_back(argument);
+  }
+
+  template <class T>
+  std::string list(const std::vector<T>& items) {
+    std::string marks;
+    for (const T& item : items) {
+      detail::append(marks, ",", "?");
+      arguments.emplace_back(item);
+    }
+    return "(" + marks + ")";
+  }
+};
+
+}  // namespace bench::store
