@@ -71,7 +71,7 @@ struct api {
   /// hipEventDisableSystemFence prevents that; it is given by value, and tried, because ROCm 5.2 lacks it.
   static error create_timing_event(event* e) {
     constexpr unsigned disable_system_fence = 0x20000000;
-    if (hipEventCreateWithFlags(e, disable_system_fence) == success) return success;
+    if (const error code = hipEventCreateWithFlags(e, disable_system_fence); code != invalid_value) return code;
     static_cast<void>(hipGetLastError());
     return hipEventCreateWithFlags(e, hipEventDefault);
   }
@@ -115,26 +115,26 @@ struct api {
           hipDriverGetVersion(&driver), hipRuntimeGetVersion(&runtime)})
       if (e != success) return e;
     extra.compile_arch = p.gcnArchName;
-    extra.wall_ticks_per_second = wall_clock_khz(info.index) * 1e3;
-    info.name = p.name;
+    extra.wall_ticks_per_second = attribute(wall_clock_khz, info.index) * 1e3;
     info.arch = extra.compile_arch.substr(0, extra.compile_arch.find(':'));
     info.uuid = uuid_of(info.index);
     info.pci_address = pci_address;
-    // From gfx10 on, HIP counts pairs of compute units unless it is told not to.
-    const bool in_pairs = p.major >= 10 && detail::environment("GPU_ENABLE_WGP_MODE") != "0";
-    info.compute_units = p.multiProcessorCount * (in_pairs ? 2 : 1);
+    info.compute_units = p.multiProcessorCount * (p.major >= 10 && counts_pairs() ? 2 : 1);
     info.wave_size = p.warpSize;
     info.clock_mhz = p.clockRate / 1e3;
     info.memory_bytes = p.totalGlobalMem;
     info.l2_bytes = static_cast<std::size_t>(p.l2CacheSize);
     info.shared_bytes_per_block = p.sharedMemPerBlock;
-    info.shared_bytes_per_unit = p.maxSharedMemoryPerMultiProcessor;
-    detail::complete_caches(info);
+    info.shared_bytes_per_unit = p.sharedMemPerBlock;  // one compute unit's LDS, also where HIP counts pairs
+    info.name = p.name;
+    detail::complete_name(info);
+    detail::complete_caches(info, attribute(compute_dies, info.index));
     set(info.software, "driver", version_text(driver));
     set(info.software, "runtime", version_text(runtime));
     set(info.software, "target", extra.compile_arch);
-    detail::note_environment(info.software, {"HIP_FORCE_DEV_KERNARG", "AMD_DIRECT_DISPATCH", "GPU_MAX_HW_QUEUES",
-                                             "HIP_LAUNCH_BLOCKING", "AMD_SERIALIZE_KERNEL"});
+    detail::note_environment(
+        info.software, {"HIP_FORCE_DEV_KERNARG", "AMD_DIRECT_DISPATCH", "GPU_MAX_HW_QUEUES", "HIP_LAUNCH_BLOCKING",
+                        "AMD_SERIALIZE_KERNEL", "GPU_ENABLE_WGP_MODE", "ROC_GLOBAL_CU_MASK", "HSA_CU_MASK"});
     return success;
   }
 
@@ -143,20 +143,31 @@ struct api {
     return detail::text("%d.%d.%d", v / 10000000, v / 100000 % 100, v % 100000);
   }
 
-  /// The bytes are the 16 hexadecimal digits that rocminfo shows.
+  /// The bytes are the 16 hexadecimal digits that rocminfo shows, or "XX" for every device that has none.
   static std::string uuid_of(int index) {
     hipUUID id{};
-    if (hipDeviceGetUuid(&id, index) == success && id.bytes[0] != '\0') return detail::text("GPU-%.16s", id.bytes);
+    if (hipDeviceGetUuid(&id, index) == success && std::memchr(id.bytes, 0, sizeof id.bytes) == nullptr)
+      return detail::text("GPU-%.16s", id.bytes);
     static_cast<void>(hipGetLastError());
     return {};
   }
 
-  /// hipDeviceAttributeWallClockRate, by value because ROCm 5.2 lacks it. Its devices tick at 25 or 100 MHz.
-  static double wall_clock_khz(int index) {
-    int khz = 0;
-    if (hipDeviceGetAttribute(&khz, static_cast<hipDeviceAttribute_t>(10017), index) == success && khz > 0) return khz;
+  /// From gfx10 on, HIP counts pairs of compute units unless it is told not to. It takes any word but "true" for 0.
+  static bool counts_pairs() {
+    const std::string setting = detail::environment("GPU_ENABLE_WGP_MODE").value_or("true");
+    return setting == "true" || std::strtol(setting.c_str(), nullptr, 10) != 0;
+  }
+
+  /// By value, because older headers lack them: hipDeviceAttributeWallClockRate and hipDeviceAttributeNumberOfXccs.
+  static constexpr int wall_clock_khz = 10017;
+  static constexpr int compute_dies = 10018;
+
+  /// 0 if the runtime does not know it.
+  static int attribute(int which, int index) {
+    int value = 0;
+    if (hipDeviceGetAttribute(&value, static_cast<hipDeviceAttribute_t>(which), index) == success) return value;
     static_cast<void>(hipGetLastError());
-    return 100e3;
+    return 0;
   }
 };
 

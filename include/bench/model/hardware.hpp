@@ -3,6 +3,7 @@
 
 #include <bench/core/device_info.hpp>
 #include <bench/core/units.hpp>
+#include <cmath>
 
 namespace bench::detail {
 
@@ -35,6 +36,8 @@ struct product {
   /// 0 if unknown.
   double memory_gb_per_s;
   const char* source;
+  /// Tells AMD's products apart when the runtime has no name for them.
+  int memory_gib = 0;
 };
 
 inline constexpr const char* rocm_docs = "ROCm documentation, AMD GPU specifications";
@@ -42,17 +45,17 @@ inline constexpr const char* ml_engineering = "NVIDIA's figures as collected in 
 inline constexpr const char* radeon_figures = "ROCm documentation, and AMD's product figures";
 
 inline constexpr product known_products[] = {
-    {"gfx908", "MI100", 120, 1502, 1502, 1229, rocm_docs},
-    {"gfx90a", "MI210", 104, 1700, 1700, 1638, rocm_docs},
-    {"gfx90a", "MI250", 110, 1700, 1700, 1638, rocm_docs},
-    {"gfx90a", "MI250", 104, 1700, 1700, 1638, rocm_docs},
-    {"gfx942", "MI300A", 228, 2100, 2100, 5300, rocm_docs},
-    {"gfx942", "MI300X", 304, 2100, 2100, 5300, rocm_docs},
-    {"gfx942", "MI325X", 304, 2100, 2100, 6000, rocm_docs},
-    {"gfx950", "MI350X", 256, 2200, 2200, 8000, rocm_docs},
-    {"gfx950", "MI355X", 256, 2400, 2400, 8000, rocm_docs},
-    {"gfx1100", "7900 XTX", 96, 2500, 2500, 960, radeon_figures},
-    {"gfx1201", "9070 XT", 64, 2970, 2970, 640, radeon_figures},
+    {"gfx908", "MI100", 120, 1502, 1502, 1229, rocm_docs, 32},
+    {"gfx90a", "MI210", 104, 1700, 1700, 1638, rocm_docs, 64},
+    {"gfx90a", "MI250", 110, 1700, 1700, 1638, rocm_docs, 64},
+    {"gfx90a", "MI250", 104, 1700, 1700, 1638, rocm_docs, 64},
+    {"gfx942", "MI300A", 228, 2100, 2100, 5300, rocm_docs, 128},
+    {"gfx942", "MI300X", 304, 2100, 2100, 5300, rocm_docs, 192},
+    {"gfx942", "MI325X", 304, 2100, 2100, 6000, rocm_docs, 256},
+    {"gfx950", "MI350X", 256, 2200, 2200, 8000, rocm_docs, 288},
+    {"gfx950", "MI355X", 256, 2400, 2400, 8000, rocm_docs, 288},
+    {"gfx1100", "7900 XTX", 96, 2500, 2500, 960, radeon_figures, 24},
+    {"gfx1201", "9070 XT", 64, 2970, 2970, 640, radeon_figures, 16},
     {"sm_80", "A100-SXM4-80GB", 108, 1410, 1410, 2039, ml_engineering},
     {"sm_80", "A100 80GB PCIe", 108, 1410, 1410, 1940, ml_engineering},
     {"sm_80", "A100", 108, 1410, 1410, 0, ml_engineering},
@@ -62,9 +65,31 @@ inline constexpr product known_products[] = {
     {"sm_100", "NVIDIA B200", 148, 1965, 1856, 8000, ml_engineering},
 };
 
+inline constexpr const char* nameless_prefix = "AMD gfx";
+
+/// HIP's name for a card comes from a list in libdrm, and is empty or generic where that list is old or missing.
+inline void complete_name(device_info& device) {
+  if (device.name.empty() || device.name == "AMD Radeon Graphics")
+    device.name = text("AMD %s (%d CUs, %zu GiB)", device.arch.c_str(), device.compute_units,
+                       (device.memory_bytes + Gi / 2) / Gi);
+}
+
+/// The row with the device's compute units and memory, and the nearest clock.
+inline const product* find_nameless_product(const device_info& device) {
+  const auto off_by = [&](const product& p) { return std::fabs(p.clock_mhz - device.clock_mhz); };
+  const product* best = nullptr;
+  for (const product& p : known_products) {
+    if (p.arch != device.arch || p.compute_units != device.compute_units) continue;
+    if (std::fabs(static_cast<double>(device.memory_bytes) / Gi - p.memory_gib) > 0.1 * p.memory_gib) continue;
+    if (best == nullptr || off_by(p) < off_by(*best)) best = &p;
+  }
+  return best;
+}
+
 /// The row for a whole device if there is one, else for the product that the device is a partition of.
 inline const product* find_product(const device_info& device) {
   if (contains(device.name, "NVL")) return nullptr;  // other clocks and memory than the SXM card of the same name
+  if (device.name.starts_with(nameless_prefix)) return find_nameless_product(device);
   const product* whole = nullptr;
   for (const product& p : known_products) {
     if (p.arch != device.arch || !contains(device.name, p.name)) continue;
@@ -92,8 +117,8 @@ inline constexpr amd_caches known_amd_caches[] = {
 inline constexpr std::size_t fallback_cache_bytes = 256 * Mi;
 
 /// Sets the cache sizes from `l2_bytes` as the runtime reports it. HIP gives the L2 of one compute die, and knows
-/// nothing of the Infinity Cache.
-inline void complete_caches(device_info& device) {
+/// nothing of the Infinity Cache. `dies` is 0 if the runtime does not count them.
+inline void complete_caches(device_info& device, int dies = 0) {
   device.last_level_bytes = device.l2_bytes;
   device.last_level_source = "device";
   bool known = !device.arch.starts_with("gfx");
@@ -101,7 +126,8 @@ inline void complete_caches(device_info& device) {
     if (row.arch != device.arch) continue;
     known = true;
     if (row.units_per_l2 != 0)
-      device.l2_bytes = 4 * Mi * static_cast<std::size_t>(ceil_div(device.compute_units, row.units_per_l2));
+      device.l2_bytes =
+          4 * Mi * static_cast<std::size_t>(dies > 0 ? dies : ceil_div(device.compute_units, row.units_per_l2));
     if (row.infinity_cache_mib != 0) {
       device.last_level_bytes = row.infinity_cache_mib * Mi;
       device.last_level_source = "table";

@@ -22,6 +22,7 @@ class gpu_device final : public gpu_modules<Api> {
     std::memset(held_.gates, 0, sizeof(gates));
     base::check(Api::device_address(&gates_on_device_, held_.gates, 0), "mapping the gate");
     held_.tally = this->allocate(sizeof(portable::tally));
+    if (this->wall_ticks_per_second() <= 0) measure_wall_clock();
   }
   ~gpu_device() override { base::ignore(Api::wait_for_stream(this->native())); }
 
@@ -108,6 +109,20 @@ class gpu_device final : public gpu_modules<Api> {
     return wanted < 16 * units() ? wanted : 16 * units();
   }
 
+  /// For a runtime that does not report the rate, which is a whole number of MHz. The first spin also loads code.
+  void measure_wall_clock() {
+    constexpr u64 count = 1'000'000;
+    double mhz = 0;
+    for (int i = 0; i < 3; ++i) {
+      record_start(0);
+      run(helper::spin, {1, 1}, count);
+      record_stop(0);
+      if (const double time_s = elapsed(0).count(); time_s > 0) mhz = std::fmax(mhz, std::round(count * 1e-6 / time_s));
+    }
+    if (mhz == 0) fail(status::error, "the rate of the device's clock is not reported, and the events cannot time it");
+    this->set_wall_clock(mhz * 1e6);
+  }
+
   void record(unsigned event) { base::check(Api::record(held_.events[event], this->native()), "recording an event"); }
 
   void run_with(helper which, const rtc::geometry& g, void** arguments) {
@@ -132,6 +147,7 @@ class gpu_device final : public gpu_modules<Api> {
 struct gpu_facts {
   /// What the run-time compiler is asked for: "gfx942:sramecc+:xnack-", "sm_90a".
   std::string compile_arch;
+  /// 0 if the runtime does not say.
   double wall_ticks_per_second = 0;
 };
 

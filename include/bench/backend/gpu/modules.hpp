@@ -36,11 +36,11 @@ class gpu_modules : public gpu_runtime<Api> {
     const std::size_t sizes[] = {g.grid.x, g.grid.y, g.grid.z, g.block.x, g.block.y, g.block.z};
     bool fits = g.dynamic_shared_bytes <= this->info().shared_bytes_per_block;
     for (const std::size_t n : sizes) fits = fits && n != 0 && n <= INT32_MAX;
+    for (int axis = 0; axis < 3; ++axis) fits = fits && sizes[axis] * sizes[axis + 3] <= Api::max_grid_threads;
     const device_scope scope{*this};
-    const typename Api::error code = fits && g.grid.x * g.block.x <= Api::max_grid_threads
-                                         ? calls_.launch(static_cast<typename Api::function>(f.handle), g,
-                                                         static_cast<typename Api::stream>(s.handle), arguments)
-                                         : Api::invalid_value;
+    const typename Api::error code = fits ? calls_.launch(static_cast<typename Api::function>(f.handle), g,
+                                                          static_cast<typename Api::stream>(s.handle), arguments)
+                                          : Api::invalid_value;
     if (code != Api::success)
       base::check(code, text("launching %s with a grid of %zu x %zu x %zu, blocks of %zu x %zu x %zu and %zu bytes of "
                              "dynamic shared memory",
@@ -65,6 +65,8 @@ class gpu_modules : public gpu_runtime<Api> {
   explicit gpu_modules(int index) : base{index} {
     base::check(Api::describe(this->describe(), facts_), "reading the device's properties");
   }
+
+  void set_wall_clock(double ticks_per_second) { facts_.wall_ticks_per_second = ticks_per_second; }
 
  private:
   struct module : pinned {
