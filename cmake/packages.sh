@@ -55,6 +55,7 @@ require_test_packages() {
   # The HIP path is tested without a GPU. Where ROCm is installed, the distribution's HIP would only get in its way.
   if [ ! -d "${ROCM_PATH:-/opt/rocm}" ]; then
     install_packages optional libamdhip64-dev libamd-comgr-dev librocm-smi-dev hipcc rocm-device-libs
+    install_packages optional clang-19 lld-19 clang-tools-19 libclang-rt-19-dev
   fi
   # tests/kernels compiles for gfx950, disassembles, and includes the sanitizers' headers, which clang-tidy must find.
   install_packages optional clang-22 lld-22 llvm-22 libclang-rt-19-dev

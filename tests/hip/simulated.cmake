@@ -1,0 +1,57 @@
+# The product's host code on a fake HIP runtime and a fake SMI library.
+
+# The programs link this in place of AMD's library, so a call that it lacks is a link error.
+add_library(fake_hip SHARED fake/devices.cpp fake/modules.cpp fake/streams.cpp)
+target_link_libraries(fake_hip PUBLIC bench::bench)
+target_include_directories(fake_hip SYSTEM PUBLIC "${BENCH_HIP_INCLUDE_DIR}" "${BENCH_COMGR_INCLUDE_DIR}")
+target_compile_definitions(fake_hip PUBLIC __HIP_PLATFORM_AMD__)
+
+# The product looks for comgr beside hipRTC.
+add_library(fake_comgr MODULE fake/comgr.cpp)
+target_include_directories(fake_comgr SYSTEM PRIVATE "${BENCH_COMGR_INCLUDE_DIR}")
+set_target_properties(fake_comgr PROPERTIES OUTPUT_NAME amd_comgr SUFFIX .so.3)
+add_dependencies(fake_hip fake_comgr)
+
+bench_tests(hip_tests cards_test.cpp device_test.cpp errors_test.cpp)
+target_link_libraries(hip_tests PRIVATE fake_hip)
+target_compile_options(hip_tests PRIVATE -O0)
+
+# The program that holds every back end to the contract, as it is. Here a missing device fails, and does not skip.
+foreach(version 5.2.21153 6.3.42134 7.1.25424)
+  string(REPLACE "." "" number ${version})
+  string(REGEX REPLACE "^(.)" "\\10" number ${number})
+  bench_command_test("hip: contract on a fake HIP ${version}" env LD_PRELOAD=$<TARGET_FILE:fake_hip>
+                     FAKE_HIP_VERSION=${number} BENCH_TEST_DEVICE=hip $<TARGET_FILE:device_tests> "[contract]")
+  set_property(TEST "hip: contract on a fake HIP ${version}" PROPERTY SKIP_RETURN_CODE)
+endforeach()
+
+# Each version of SMI's header with each version of its library.
+find_path(BENCH_SMI_INCLUDE_DIR rocm_smi/rocm_smi.h HINTS "${BENCH_HIP_INCLUDE_DIR}")
+set(smi_system "${BENCH_SMI_INCLUDE_DIR}")
+set(smi_7.0 "${rocm_6_3}/include")
+set(smi_versions "")
+foreach(version system 7.0)
+  set(header "${smi_${version}}/rocm_smi/kfd_ioctl.h")
+  set(needs_drm "")
+  if(EXISTS "${header}")
+    file(STRINGS "${header}" needs_drm REGEX "libdrm/drm.h")
+  endif()
+  if(NOT EXISTS "${header}" OR (needs_drm AND NOT EXISTS "${smi_${version}}/libdrm" AND NOT EXISTS /usr/include/libdrm))
+    bench_missing_test("hip: sensors" "the ${version} header of ROCm SMI")
+    continue()
+  endif()
+  list(APPEND smi_versions ${version})
+  add_library(fake_smi_${version} MODULE fake/smi.cpp)
+  bench_test_program(sensors_tests_${version} sensors_test.cpp)
+  target_link_libraries(sensors_tests_${version} PRIVATE fake_hip)
+  foreach(target fake_smi_${version} sensors_tests_${version})
+    target_include_directories(${target} SYSTEM BEFORE PRIVATE "${smi_${version}}")
+    target_compile_options(${target} PRIVATE -O0)
+  endforeach()
+endforeach()
+foreach(header IN LISTS smi_versions)
+  foreach(library IN LISTS smi_versions)
+    bench_command_test("hip: sensors with the ${header} header and the ${library} library" env
+                       FAKE_SMI=$<TARGET_FILE:fake_smi_${library}> $<TARGET_FILE:sensors_tests_${header}>)
+  endforeach()
+endforeach()
