@@ -63,6 +63,17 @@ require_test_packages() {
 
 require_lint_packages() { install_packages required clang-format-19 clang-tidy-19 shellcheck git; }
 
+# Debian has no ruff.
+require_python_linters() {
+  if command -v ruff >/dev/null && command -v mypy >/dev/null; then return; fi
+  if ! command -v micromamba >/dev/null; then
+    echo "dev: install ruff and mypy, or micromamba to fetch them from conda-forge" >&2
+    return 1
+  fi
+  conda_environment linters ruff mypy
+  PATH=$PATH:$toolchains/linters/bin
+}
+
 # conda_environment NAME ARGUMENT...: made once, and marked only when it is whole.
 conda_environment() {
   local folder=$toolchains/$1

@@ -8,3 +8,6 @@ bench_device_test("backend: contract" cpu device_tests "[contract]~[queued]")
 foreach(device scripted hip cuda)
   bench_device_test("backend: contract" ${device} device_tests "[contract]")
 endforeach()
+
+bench_tests(cpu_tests cpu_test.cpp)
+target_compile_options(cpu_tests PRIVATE -O3 -ffast-math)

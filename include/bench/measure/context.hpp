@@ -10,10 +10,13 @@ namespace detail {
 /// A buffer as the harness sees it: its memory, and where the kernel has asked for its address.
 struct tracked_buffer {
   storage memory;
+  /// Since the harness last cleared it.
   bool asked = false;
   bool asked_in_constructor = false;
-  /// In a launch, or while building a `per_copy`.
-  bool asked_per_copy = false;
+  bool asked_in_per_copy = false;
+  bool asked_in_first_launch = false;
+
+  [[nodiscard]] bool is_used() const { return asked_in_constructor || asked_in_per_copy || asked_in_first_launch; }
 };
 
 }  // namespace detail
@@ -44,21 +47,9 @@ class context : detail::pinned {
   friend class per_copy;
   friend class workspace;
 
-  void forget_asks() {
-    for (detail::tracked_buffer* b : buffers_) b->asked = false;
-  }
-
-  void credit_asks() {
-    for (detail::tracked_buffer* b : buffers_) b->asked_per_copy = b->asked_per_copy || b->asked;
-  }
-
-  /// Runs `use` and notes the buffers that it asks for, apart from those asked for around it.
-  void per_copy_use(const std::function<void()>& use) {
-    for (detail::tracked_buffer* b : buffers_) b->asked_in_constructor = b->asked_in_constructor || b->asked;
-    forget_asks();
-    use();
-    credit_asks();
-    forget_asks();
+  /// Credits the addresses asked for since the last call to one of the flags of `tracked_buffer`.
+  void credit_asks(bool detail::tracked_buffer::* flag) {
+    for (detail::tracked_buffer* b : buffers_) b->*flag = std::exchange(b->asked, false) || b->*flag;
   }
 
   bench::device& device_;
@@ -79,7 +70,9 @@ class per_copy : detail::pinned {
   template <class Build>
   per_copy(context& ctx, Build build) : context_{ctx} {
     std::function<void()> add = [this, build] { items_.emplace_back(new T(build())); };
-    ctx.per_copy_use(add);
+    ctx.credit_asks(&detail::tracked_buffer::asked_in_constructor);
+    add();
+    ctx.credit_asks(&detail::tracked_buffer::asked_in_per_copy);
     ctx.builders_.push_back(std::move(add));
   }
 

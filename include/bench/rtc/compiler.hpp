@@ -31,7 +31,7 @@ struct source {
 };
 
 /// The size of an argument, and whether it is a pointer, a float or anything else. The prelude computes the same.
-template <class T>
+template <class T>  // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer's own size is meant
 inline constexpr int argument_code = 4 * sizeof(T) + (std::is_pointer_v<T>          ? 1
                                                       : std::is_floating_point_v<T> ? 2
                                                                                     : 0);

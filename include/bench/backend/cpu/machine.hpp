@@ -11,7 +11,7 @@ namespace bench::detail {
 
 /// The text after "key :" on its line of a file in /proc, or "".
 inline std::string proc_field(const char* path, const char* key) {
-  const std::string all = "\n" + read_file(path).value_or("");
+  const std::string all = text("\n%s", read_file(path).value_or("").c_str());
   const std::size_t line = all.find(text("\n%s", key));
   if (line == std::string::npos) return {};
   const std::size_t start = all.find_first_not_of(": \t", all.find(':', line));

@@ -18,7 +18,7 @@ namespace bench::detail {
 class shared_library {
  public:
   /// Opens the first of `names` that can be opened.
-  explicit shared_library(std::initializer_list<const char*> names) {
+  shared_library(std::initializer_list<const char*> names) {
     for (const char* name : names)
       if (handle_ == nullptr) handle_ = ::dlopen(name, RTLD_NOW | RTLD_LOCAL);
   }

@@ -41,7 +41,7 @@ class fixture : pinned {
         fail(status::error, "work() gave a count of %g: compute counts in double, where they cannot overflow", *count);
     if (audit_) workspace_.poison(0);
     restore(0);
-    workspace_.constructed();
+    workspace_.forget_asks();
     device_.wait();
     const seconds start = device_.now();
     launch(0, device_.stream());

@@ -31,7 +31,10 @@ class trial : pinned {
       reject("the kernel asks to be restored before every launch, so its batch cannot be above 1");
     result_.method.warmup = options_.warmup == 0 ? 0 : 1;
     if (o.cache == cache::flush) sampler_.flush_with(checked_product(flush_span, cache_bytes()));
-    if (o.cache == cache::rotate) fixture_.buffers().require_rotatable();
+    if (o.cache == cache::rotate && fixture_.buffers().footprint() == 0)
+      fail(status::error,
+           "cache mode rotate needs buffers to rotate, and this kernel uses none: give it bench::input and "
+           "bench::output members, or use the cache mode flush");
   }
   /// Work that is still queued uses the buffers and graphs that are about to go.
   ~trial() {
@@ -107,6 +110,7 @@ class trial : pinned {
 
   void finish() {
     device_.wait();
+    if (result_.method.copies > 1) fixture_.buffers().require_rotation_followed();
     if (options_.audit)
       fixture_.buffers().require_written(watched_copy_, "while it was timed", [this] { take_a_turn(); });
     fixture_.last_launch(result_.method.copies - 1, options_.seed);

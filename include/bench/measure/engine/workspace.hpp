@@ -15,21 +15,23 @@ class workspace : detail::pinned {
 
   /// Call when the kernel's constructor has returned.
   void constructed() {
-    for (detail::tracked_buffer* b : buffers()) {
-      b->asked_in_constructor = b->asked_in_constructor || b->asked;
+    context_.credit_asks(&detail::tracked_buffer::asked_in_constructor);
+    for (detail::tracked_buffer* b : buffers())
       if (b->asked_in_constructor) b->memory.adopt_contents();
-    }
-    context_.forget_asks();
+  }
+
+  void forget_asks() {
+    for (detail::tracked_buffer* b : buffers()) b->asked = false;
   }
 
   /// Call straight after the first launch.
-  void launched() { context_.credit_asks(); }
+  void launched() { context_.credit_asks(&detail::tracked_buffer::asked_in_first_launch); }
 
   /// The bytes that a launch uses: the buffers whose address the kernel has asked for.
   [[nodiscard]] std::size_t footprint() const {
     std::size_t sum = 0;
     for (const detail::tracked_buffer* b : buffers())
-      if (b->asked_per_copy || b->asked_in_constructor) sum += b->memory.bytes();
+      if (b->is_used()) sum += b->memory.bytes();
     return sum;
   }
 
@@ -53,18 +55,14 @@ class workspace : detail::pinned {
     for (const warning& w : context_.warnings_) detail::warn(r, w.code.c_str(), "%s", w.message.c_str());
   }
 
-  /// Throws unless every launch will use the copy that it is told to.
-  void require_rotatable() const {
+  /// Throws unless the launches since `make_copies` have asked for every buffer that the kernel uses.
+  void require_rotation_followed() const {
     for (const detail::tracked_buffer* b : buffers())
-      if (b->asked_in_constructor && !b->asked_per_copy && b->memory.bytes() != 0)
+      if (b->is_used() && !b->asked && !b->asked_in_per_copy && b->memory.bytes() != 0)
         detail::fail(status::wrong,
-                     "the kernel ignores rotation: it took the address of %s in its constructor and not in the "
-                     "launch. Call data() in operator(), or keep what needs the address in a bench::per_copy",
+                     "the kernel ignores rotation: it took the address of %s once and kept it. Call data() at every "
+                     "launch, or keep what needs the address in a bench::per_copy",
                      b->memory.label().c_str());
-    if (footprint() == 0)
-      detail::fail(status::error,
-                   "cache mode rotate needs buffers to rotate, and this kernel uses none: give it bench::input and "
-                   "bench::output members, or use the cache mode flush");
   }
 
   /// How many copies fit in four fifths of the free memory; at least 1.
@@ -82,6 +80,7 @@ class workspace : detail::pinned {
       for (const std::function<void()>& build : context_.builders_) build();
     }
     select(0);
+    forget_asks();
   }
 
   void restore(std::size_t copy) {

@@ -1,0 +1,1 @@
+bench_tests(app_tests values_test.cpp)

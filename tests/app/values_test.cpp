@@ -1,0 +1,82 @@
+// Reading flags' values, and turning them into a suite's cases.
+#include <bench/app/suite.hpp>
+
+#include "support/catch.hpp"
+
+using bench::app::parse_values;
+using test::says;
+
+namespace {
+
+enum class layout { rows, columns };
+
+struct params {
+  int m = 1;
+  int n = 2;
+  layout order = layout::rows;
+};
+
+template <class T = void>
+struct idle {
+  static constexpr auto name = "idle";
+  idle(bench::context& /*context*/, const params& /*params*/) {}
+  void operator()(bench::stream /*stream*/) {}
+};
+
+std::string listed(const bench::app::suite& s, const bench::app::field_settings& given) {
+  std::string out;
+  for (const bench::candidate& c : s.cases({}, given)) bench::detail::append(out, "; ", to_text(c.params));
+  return out;
+}
+
+}  // namespace
+
+TEST_CASE("values take units, lists and ranges") {
+  CHECK(parse_values<std::size_t>("1Mi:8Mi:x2") == std::vector<std::size_t>{1048576, 2097152, 4194304, 8388608});
+  CHECK(parse_values<int>("-2:0,1.1k,1e3,1.5Ki,0:32:+16") == std::vector{-2, -1, 0, 1100, 1000, 1536, 0, 16, 32});
+  CHECK(parse_values<std::uint64_t>("18446744073709551615").at(0) == UINT64_MAX);
+  CHECK(parse_values<double>("0.5:1:0.25") == std::vector{0.5, 0.75, 1.0});
+  CHECK(parse_values<bool>("true,0") == std::vector{true, false});
+  CHECK(parse_values<layout>("columns").at(0) == layout::columns);
+}
+
+TEST_CASE("a bad value says what is wrong with it") {
+  const auto [text, message] = GENERATE(table<const char*, const char*>({
+      {"", "not a finite number"},
+      {"1,,2", "not a finite number"},
+      {"nan", "not a finite number"},
+      {"4MB", "unknown unit"},
+      {"0x10", "unknown unit"},
+      {"1.5", "not a whole number"},
+      {"-1", "out of range"},
+      {"16777216Ti", "out of range"},
+      {"8:1", "first <= last"},
+      {"1:8:0", "step above 0"},
+      {"1:8:x1", "factor above 1"},
+      {"1:2:3:4", "not a range"},
+      {"1:1Ti", "too large"},
+  }));
+  CHECK_THROWS_WITH(parse_values<std::size_t>(text), says(message));
+}
+
+TEST_CASE("an init reads back from its name") {
+  const std::string name = GENERATE("random", "zero", "normal", "normal:1:0.25", "uniform:0:1", "linear", "linear:0:2",
+                                    "constant", "constant:-2");
+  CHECK(bench::app::parse_init(name).name() == name);
+  CHECK_THROWS_WITH(bench::app::parse_init(name + ":1:2:3"), says("at most"));
+}
+
+TEST_CASE("a flag replaces one field of the default points") {
+  bench::app::suite s;
+  s.add<idle<>, params>(bench::sweep<params>{{1, 10}, {2, 20}, {3, 20}});
+  CHECK(listed(s, {{"m", "7"}}) == "m=7 n=10 order=rows; m=7 n=20 order=rows");
+  CHECK(listed(s, {{"m", "7,8"}, {"n", "5"}, {"order", "columns"}}) == "m=7 n=5 order=columns; m=8 n=5 order=columns");
+  CHECK_THROWS_WITH(s.validate({{"order", "diagonal"}}), says("--order: 'diagonal' is not one of rows, columns"));
+}
+
+TEST_CASE("--type chooses from a type list") {
+  bench::app::suite s;
+  s.add<idle, params>(bench::types<float, double>{});
+  CHECK(listed(s, {{"type", "fp64"}}) == "type=fp64 m=1 n=2 order=rows");
+  CHECK_THROWS_WITH(s.validate({{"type", "fp16"}}), says("not one of fp32, fp64"));
+}

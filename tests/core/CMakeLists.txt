@@ -1,0 +1,1 @@
+bench_tests(core_tests values_test.cpp numbers_test.cpp)

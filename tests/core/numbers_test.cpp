@@ -1,0 +1,138 @@
+// Number formats and statistics.
+#include <bench/core/formats.hpp>
+#include <bench/core/statistics.hpp>
+#include <numeric>
+#include <random>
+
+#include "support/catch.hpp"
+
+using bench::dtype;
+using bench::statistics;
+using test::near;
+
+namespace {
+
+std::uint32_t encode(dtype type, double x) { return bench::portable::encode(bench::info_of(type).layout, x); }
+
+std::vector<double> one_to(std::size_t n) {
+  std::vector<double> out(n);
+  std::iota(out.begin(), out.end(), 1);
+  return out;
+}
+
+struct quad {
+  float x, y, z, w;
+};
+struct particle {
+  float x, y;
+  int id;
+};
+
+}  // namespace
+
+TEST_CASE("each format has the landmarks of its specification") {
+  const auto [type, largest_code, largest, one, least_exponent] =
+      GENERATE(table<dtype, unsigned, double, unsigned, int>({
+          {dtype::fp8_e4m3, 0x7e, 448, 0x38, -9},
+          {dtype::fp8_e4m3_fnuz, 0x7f, 240, 0x40, -10},
+          {dtype::fp8_e5m2, 0x7b, 57344, 0x3c, -16},
+          {dtype::fp8_e5m2_fnuz, 0x7f, 57344, 0x40, -17},
+          {dtype::mxfp4, 0x7, 6, 0x2, -1},
+          {dtype::fp16, 0x7bff, 65504, 0x3c00, -24},
+          {dtype::bf16, 0x7f7f, 0x1.fep127, 0x3f80, -133},
+      }));
+  CHECK(decode(type, largest_code) == largest);
+  CHECK(decode(type, one) == 1);
+  CHECK(decode(type, 1) == std::ldexp(1, least_exponent));
+
+  // Every code survives a round trip, and every midpoint goes to its even neighbour.
+  std::size_t wrong = 0;
+  for (unsigned code = 0; code < largest_code; ++code) {
+    const double middle = (decode(type, code) + decode(type, code + 1)) / 2;
+    if (encode(type, decode(type, code)) != code || encode(type, middle) != code + code % 2 ||
+        encode(type, std::nextafter(middle, 0)) != code || encode(type, std::nextafter(middle, 1e300)) != code + 1 ||
+        decode(type, encode(type, -decode(type, code))) != -decode(type, code))
+      ++wrong;
+  }
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("0x80 is minus zero in OCP and NaN in FNUZ") {
+  CHECK(std::signbit(decode(dtype::fp8_e4m3, 0x80)));
+  CHECK(decode(dtype::fp8_e4m3, 0x80) == 0);
+  CHECK(std::isnan(decode(dtype::fp8_e4m3_fnuz, 0x80)));
+  CHECK(bench::fp8_e4m3{-1e-9}.bits == 0x80);
+  CHECK(bench::fp8_e5m2_fnuz{-1e-9}.bits == 0);
+  CHECK(bench::fp8_e5m2_fnuz{std::nan("")}.bits == 0x80);
+}
+
+TEST_CASE("too large a number is infinity where there is one, and else the largest") {
+  CHECK(bench::fp16{65519}.bits == 0x7bff);
+  CHECK(bench::fp16{65520}.bits == 0x7c00);
+  CHECK(static_cast<double>(bench::fp8_e5m2{-1e9}) == -HUGE_VAL);
+  CHECK(static_cast<double>(bench::fp8_e4m3{1e9}) == 448);
+  CHECK(std::isnan(decode(dtype::fp8_e4m3, 0xff)));
+  CHECK(std::isnan(decode(dtype::fp8_e5m2, 0x7d)));
+  CHECK(std::isnan(decode(dtype::e8m0, 0xff)));
+}
+
+TEST_CASE("MXFP4 scales follow the OCP rule, and the even element is the low nibble") {
+  for (const double largest : {4.0, 5.0, 6.5, 7.9}) CHECK(bench::portable::mx_scale(largest) == 127);
+  CHECK(bench::portable::mx_scale(8) == 128);
+  CHECK(bench::portable::mx_scale(0) == 0);
+  CHECK(static_cast<double>(bench::e8m0{0}) == std::ldexp(1, -127));
+  CHECK(bench::mxfp4x2{0xf3}[0] == 1.5);
+  CHECK(bench::mxfp4x2{0xf3}[1] == -6);
+}
+
+TEST_CASE("types are known by their format") {
+  CHECK(bench::type_name<float>() == "fp32");
+  CHECK(bench::type_name<bench::bf16>() == "bf16");
+  CHECK(bench::type_name<std::uint16_t>() == "uint16");
+  CHECK(bench::type_name<long long>() == "int64");
+  CHECK(bench::dtype_of<quad> == dtype::fp32);
+  CHECK(bench::dtype_of<particle> == dtype::other);
+}
+
+TEST_CASE("summary statistics") {
+  const statistics s{{9, 2, 4, 4, 5, 7, 4, 5}};
+  CHECK(s.median() == 4.5);
+  CHECK(s.mean() == 5);
+  CHECK(s.min() == 2);
+  CHECK(s.max() == 9);
+  CHECK(*s.deviation() == near(std::sqrt(32.0 / 7)));
+  CHECK(s.percentile(90) == near(7.6));
+  CHECK(statistics{one_to(1)}.median() == 1);
+  CHECK_FALSE(statistics{one_to(1)}.deviation());
+  CHECK_THROWS(statistics{one_to(0)});
+  CHECK_THROWS(s.percentile(101));
+}
+
+TEST_CASE("the median's interval has the ranks of the binomial tables") {
+  const auto [n, low, high] = GENERATE(
+      table<std::size_t, double, double>({{6, 1, 6}, {10, 2, 9}, {20, 6, 15}, {100, 40, 61}, {10000, 4902, 5099}}));
+  const bench::interval range = statistics{one_to(n)}.median_interval().value();
+  CHECK(range.low == low);
+  CHECK(range.high == high);
+  CHECK_FALSE(statistics{one_to(5)}.median_interval());
+}
+
+TEST_CASE("drift and two humps are found, and rarely in noise") {
+  std::mt19937 random{1};
+  std::lognormal_distribution<double> noise{0, 0.05};
+  int false_alarms = 0;
+  for (int trial = 0; trial < 200; ++trial) {
+    std::vector<double> plain(90);
+    for (double& x : plain) x = noise(random);
+    false_alarms += bench::drift(plain) != 0 || bench::two_humps(statistics{plain}) ? 1 : 0;
+    std::vector<double> rising = plain;
+    std::vector<double> split = plain;
+    for (std::size_t i = 0; i < plain.size(); ++i) {
+      rising[i] *= 1 + 0.003 * static_cast<double>(i);
+      split[i] += i % 4 == 0 ? 1 : 0;
+    }
+    REQUIRE(bench::drift(rising) > 0.1);
+    REQUIRE(bench::two_humps(statistics{split}).value().high == near(2, 0.05));
+  }
+  CHECK(false_alarms <= 4);
+}

@@ -1,0 +1,217 @@
+// Paired comparison, picking the best, the forms of `run`, and comparing outputs.
+#include <random>
+#include <set>
+
+#include "support/scripted.hpp"
+
+using bench::all_close;
+using bench::outcome;
+using namespace test;
+
+namespace {
+
+bench::candidate lasting(scripted& d, double length_s) {
+  return bench::make_candidate("kernel", [&d, length_s](bench::stream) { d.enqueue(seconds{length_s}); });
+}
+
+bench::candidate wrong_from(int first_wrong, double length_s) {
+  const meddler spoil = [first_wrong](float*, float* y, std::size_t, int launch) {
+    y[0] += launch >= first_wrong ? 1.F : 0.F;
+  };
+  return bench::make_candidate<doubling>(doubling_params{16, length_s, spoil});
+}
+
+template <class A, class B = A>
+struct sized {
+  static constexpr auto name = "sized";
+  scripted& device;
+  sized(bench::context& ctx, const doubling_params& /*params*/) : device{dynamic_cast<scripted&>(ctx.device())} {}
+  void operator()(bench::stream /*stream*/) { device.enqueue(seconds{(sizeof(A) + sizeof(B)) * us}); }
+};
+
+struct resetting {
+  scripted& device;
+  int since_reset = 0;
+  int most = 0;
+  explicit resetting(bench::context& ctx) : device{dynamic_cast<scripted&>(ctx.device())} { ctx.metric("tile", 64); }
+  void operator()(bench::stream /*stream*/) {
+    most = std::max(most, ++since_reset);
+    device.enqueue(seconds{us});
+  }
+  void reset() { since_reset = 0; }
+  [[nodiscard]] bool check() const { return most == 1; }
+};
+
+}  // namespace
+
+TEST_CASE("drift fools two separate runs, and not a comparison") {
+  script s = realistic();
+  s.slowdown = [](double busy_s) { return 1 + busy_s; };
+  scripted d{s};
+  const bench::options o{.repeat = 100};
+  const double first_s = run_for(d, 200 * us, o).median_s();
+  CHECK(run_for(d, 200 * us, o).median_s() / first_s > 1.05);
+
+  const bench::comparison c =
+      bench::compare(d, {lasting(d, 200 * us), lasting(d, 200 * us), lasting(d, 203.2 * us), lasting(d, 100 * us)}, o);
+  CHECK(c.results[3].samples_s.size() == 100);
+  CHECK(c.ratio_of(1)->value == near(1, 0.001));
+  CHECK(c.ratio_of(1)->verdict == outcome::tied);
+  CHECK(c.ratio_of(2)->value == near(1.016, 0.001));
+  CHECK(c.ratio_of(2)->verdict == outcome::slower);
+  CHECK(c.ratio_of(3)->verdict == outcome::faster);
+  CHECK(c.ratio_of(0, 3)->value == near(2, 0.005));
+  CHECK_THAT(bench::to_text(c), says("baseline") && says("slower"));
+  CHECK(d.allocated_bytes() == 0);
+}
+
+TEST_CASE("the order is random, so being second in a round is no handicap") {
+  scripted d;
+  run_for(d, us);
+  int reading = 0;
+  d.plan().timer = [&](double truth) { return ++reading % 2 == 0 ? 1.1 * truth : truth; };
+  const bench::comparison c = bench::compare(d, {lasting(d, 200 * us), lasting(d, 200 * us)}, {.repeat = 200});
+  CHECK(c.ratio_of(1)->verdict == outcome::tied);
+}
+
+TEST_CASE("in noise, equal kernels are seldom told apart, and the budget holds") {
+  scripted d;
+  run_for(d, us);
+  std::mt19937 random{1};
+  d.plan().timer = [&](double truth) { return truth * std::lognormal_distribution{0.0, 0.1}(random); };
+  int told_apart = 0;
+  const seconds start = d.now();
+  for (std::uint64_t seed = 0; seed < 100; ++seed)
+    if (bench::compare(d, {lasting(d, 500 * us), lasting(d, 500 * us)}, {.seed = seed, .budget = seconds{0.1}})
+            .ratio_of(1)
+            ->verdict != outcome::tied)
+      ++told_apart;
+  CHECK(told_apart <= 10);
+  CHECK(d.now() - start < seconds{100 * 0.13});
+}
+
+TEST_CASE("a candidate that fails at any stage has no ratio, and the others are still compared") {
+  scripted d;
+  int launches = 0;
+  const auto throws_later = bench::make_candidate("throws", [&](bench::stream) {
+    if (++launches == 25) throw std::runtime_error{"late"};
+    d.enqueue(seconds{us});
+  });
+  const bench::comparison c =
+      bench::compare(d, {lasting(d, 10 * us), wrong_from(1, us), wrong_from(30, us), throws_later, lasting(d, 20 * us)},
+                     {.timer = bench::timer::events});
+  for (const std::size_t failed : {1U, 2U, 3U}) CHECK_FALSE(c.ratio_of(failed));
+  CHECK(c.ratio_of(4)->value == near(2, 1e-6));
+  CHECK(d.allocated_bytes() == 0);
+  CHECK_THROWS_WITH(bench::compare(d, std::vector{lasting(d, us)}), says("at least two"));
+}
+
+TEST_CASE("a candidate that falls back is flagged in a comparison") {
+  scripted d;
+  const auto waits = bench::make_candidate("waits", [&](bench::stream) {
+    d.enqueue(seconds{10 * us});
+    d.wait();
+  });
+  CHECK(bench::compare(d, {lasting(d, 10 * us), waits}).results[0].warns("mixed_timers"));
+}
+
+TEST_CASE("the best is found by a second meeting; wrong results never rank, and ties are ties") {
+  // The device slows, so in the first pass the early candidates look better than they are.
+  scripted d{{.slowdown = [](double busy_s) { return 1 + busy_s / 2; }}};
+  const bench::ranking r = bench::best(d, {lasting(d, 102 * us), wrong_from(1, 50 * us), lasting(d, 300 * us),
+                                           lasting(d, 100 * us), lasting(d, 100.1 * us)});
+  REQUIRE(r.results[0].median_s() < r.results[3].median_s());
+  CHECK(std::set{r.winner.value(), r.tied.at(0)} == std::set<std::size_t>{3, 4});
+  CHECK(r.tied.size() == 1);
+  CHECK(r.leaders.size() == 3);
+  CHECK_FALSE(bench::best(d, std::vector{wrong_from(1, us)}).winner);
+  CHECK(bench::best(d, {lasting(d, 100 * us), lasting(d, 10 * us)}).winner == 1);
+}
+
+TEST_CASE("a type list sweeps template arguments") {
+  scripted d;
+  const auto points = bench::sweep<doubling_params>{}.over(&doubling_params::n, {1, 2});
+  const auto rows =
+      bench::run<sized, doubling_params>(d, bench::types<float, bench::types<bench::fp16, double>>{}, points);
+  REQUIRE(rows.size() == 4);
+  CHECK(to_text(rows[1].params) == "type=fp32 n=2");
+  CHECK(rows[1].median_s() == near(8 * us, 1e-6));
+  CHECK(to_text(rows[2].params) == "type=fp16,fp64 n=1");
+  CHECK(rows[2].median_s() == near(10 * us, 1e-6));
+  CHECK(bench::compare<sized<char>, sized<int>>(d, doubling_params{}).ratio_of(1)->value == near(4, 1e-6));
+}
+
+TEST_CASE("a kernel needs no Params or name; reset runs between samples, and a bool is a check") {
+  scripted d;
+  const bench::result r = bench::run<resetting>(d, {}, {.timer = bench::timer::events});
+  CHECK_THAT(r.name, says("resetting"));
+  CHECK(r.check == bench::check::passed);
+  CHECK(r.metrics == bench::record{{"tile", 64}});
+  CHECK(bench::run<resetting>(d).status == bench::status::wrong);
+}
+
+TEST_CASE("the table has a row for every case, a unit for each column, and each note once") {
+  const bench::device_info h200{.backend = "cuda", .name = "NVIDIA H200", .arch = "sm_90", .compute_units = 132};
+  const bench::result small{.name = "copy",
+                            .params = {{"n", 65536}},
+                            .device = h200,
+                            .samples_s = std::vector(9, 20 * us),
+                            .work = {.bytes = 48e6},
+                            .check = bench::check::passed,
+                            .warnings = {{"drift", "it moved"}}};
+  bench::result large = small;
+  large.params = {{"n", 1000}};
+  large.samples_s = {0.004};
+  const bench::result failed{
+      .name = "copy", .params = {{"n", bench::Gi}}, .status = bench::status::oom, .reason = "no room", .device = h200};
+  CHECK(bench::to_text({small, large, failed}) == R"(NVIDIA H200 (sm_90, cuda:0)
+timer gpu, cache warm, init random, burst
+
+benchmark      n  time, us   +/-     GB/s       of peak  check   notes
+copy        64Ki     20.00  0.0%  2400.00  50.0% memory  passed  drift[1]
+copy        1000   4000.00     ?    12.00   0.3% memory  passed  drift[1]
+copy         1Gi                                                 oom[2]
+
+[1] it moved
+[2] no room
+)");
+}
+
+TEST_CASE("zeros and NaN do not pass") {
+  const std::vector<double> tiny(8, 2.5e-6);
+  const std::vector<float> zeros(8);
+  const std::vector<float> nans(8, std::nanf(""));
+  CHECK_FALSE(all_close(zeros, tiny));
+  CHECK_THAT(all_close(zeros, tiny, bench::tolerance{.absolute = 1e-2}).reason, says("all zeros"));
+  CHECK_THAT(all_close(tiny, tiny, bench::tolerance{.absolute = 1e-2}).doubt, says("zeros"));
+  CHECK(all_close(tiny, tiny).doubt.empty());
+  CHECK_FALSE(all_close(nans, tiny));
+  CHECK_FALSE(all_close(nans, nans));
+  CHECK_FALSE(all_close(std::vector{1.0}, std::vector{HUGE_VAL}));
+  CHECK(all_close(std::vector{HUGE_VAL}, std::vector{HUGE_VAL}));
+  CHECK_THAT(all_close(zeros, std::vector<float>(9)).reason, says("8 elements"));
+  CHECK_FALSE(all_close(std::vector{INT64_MAX}, std::vector{INT64_MAX - 1}));
+}
+
+TEST_CASE("the tolerance follows the type and the length of the sum") {
+  CHECK(all_close(std::vector{bench::bf16{1.003}}, std::vector{1.003}));
+  CHECK_FALSE(all_close(std::vector{bench::bf16{1.02}}, std::vector{1.003}));
+  CHECK_FALSE(all_close(std::vector{1.F}, std::vector{1.00001}));
+
+  std::mt19937 random{1};
+  const std::size_t terms = 16384;
+  std::vector<float> summed(200);
+  std::vector<float> one_short(200);
+  std::vector<double> exact(200);
+  for (std::size_t i = 0; i < exact.size(); ++i) {
+    for (std::size_t k = 0; k < terms; ++k) {
+      const float x = std::uniform_real_distribution{-1.F, 1.F}(random);
+      one_short[i] = summed[i];
+      summed[i] += x;
+      exact[i] += x;
+    }
+  }
+  CHECK(all_close(summed, exact, terms));
+  CHECK_FALSE(all_close(summed, exact));
+  CHECK_FALSE(all_close(one_short, exact, terms));
+}

@@ -1,0 +1,1 @@
+bench_tests(model_tests roofline_test.cpp)

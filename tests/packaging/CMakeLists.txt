@@ -1,0 +1,27 @@
+set(here "${CMAKE_CURRENT_SOURCE_DIR}")
+
+bench_command_test("packaging: find_package after a move" "${here}/consume.sh" installed "${PROJECT_SOURCE_DIR}" ${BENCH_NVCC})
+bench_command_test("packaging: add_subdirectory, with two files" "${here}/consume.sh" subdirectory "${PROJECT_SOURCE_DIR}")
+bench_command_test("packaging: FetchContent" "${here}/consume.sh" fetched "${PROJECT_SOURCE_DIR}")
+bench_command_test("packaging: misshapen kernels do not compile" "${here}/misshapen.sh" "${CMAKE_CXX_COMPILER}")
+bench_command_test("packaging: the docs quote compiled code" "${here}/docs.sh")
+
+bench_command_test("packaging: each header compiles alone" "${here}/headers.sh" "!/(hip|cuda)[/.]|^bench/gpu.hpp" "${CMAKE_CXX_COMPILER}")
+foreach(vendor hip cuda)
+  set(name "packaging: each ${vendor} header compiles alone")
+  if(TARGET bench::${vendor})
+    set(folders ${BENCH_HIP_INCLUDE_DIR} ${BENCH_COMGR_INCLUDE_DIR})
+    if(vendor STREQUAL cuda)
+      set(folders ${CUDAToolkit_INCLUDE_DIRS} ${BENCH_NVML_INCLUDE_DIR})
+    endif()
+    list(TRANSFORM folders PREPEND -idirafter)
+    list(FILTER folders EXCLUDE REGEX NOTFOUND)
+    string(TOUPPER ${vendor} upper)
+    bench_command_test("${name}" "${here}/headers.sh" "/${vendor}[/.]|^bench/gpu.hpp" "${CMAKE_CXX_COMPILER}" ${folders} -DBENCH_USE_${upper})
+  else()
+    bench_missing_test("${name}" "${bench_${vendor}_missing}")
+  endif()
+endforeach()
+
+# The slowest go first, so that the rest fill in around them.
+set_tests_properties("packaging: find_package after a move" "packaging: each header compiles alone" PROPERTIES COST 200)

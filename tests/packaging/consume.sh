@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# consume.sh installed|subdirectory|fetched SOURCE [NVCC]: builds and runs a user's project.
+set -euo pipefail
+how=$1 source=$2 nvcc=${3:-}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+configure() { cmake -G Ninja -S "$source/tests/packaging/consumer" -B build -DHOW="$how" -DBENCH_HIP=OFF "$@"; }
+
+case $how in
+  installed)
+    cmake -G Ninja -S "$source" -B bench -DBENCH_EXAMPLES=OFF -DBENCH_HIP=OFF -DBENCH_CUDA=OFF
+    cmake --install bench --prefix first >/dev/null
+    mv first "moved here"
+    rm -r bench
+    if grep -rF -e "$source" -e "$scratch" "moved here"; then exit 1; fi
+    (configure "-DCMAKE_PREFIX_PATH=$scratch/moved here" -DALSO=hip 2>&1 || true) | grep 'bench::hip needs HIP'
+    configure -DALSO=${nvcc:+cuda} "-DCMAKE_CUDA_COMPILER=$nvcc" -DCMAKE_CUDA_ARCHITECTURES=80
+    cmake --build build --parallel 1 --target my-suite ${nvcc:+on-gpu}
+    build/my-suite --device cpu --bytes 4Ki:16Ki:x2 --repeat 2 | tee table
+    [ "$(grep -c '^fill' table)" = 3 ]
+    [ -z "$nvcc" ] || build/on-gpu | grep -E 'spin|no CUDA device'
+    ;;
+  subdirectory)
+    configure "-DBENCH=$source"
+    cmake --build build --parallel 1
+    build/plain | grep 'from another file.*unoptimised'
+    ;;
+  fetched)
+    mkdir origin
+    cp -r "$source"/{CMakeLists.txt,LICENSE,cmake,include,examples,tests} origin
+    git -C origin init --quiet --initial-branch main
+    git -C origin add .
+    git -C origin -c user.name=test -c user.email=test@example.invalid commit --quiet --message test
+    configure "-DBENCH=file://$scratch/origin" -DCMAKE_CXX_FLAGS=-DBENCH_PRECOMPILED
+    cmake --build build --parallel 1 --target CMakeFiles/plain.dir/main.cpp.o
+    ;;
+esac
+
+# None of bench's own programs or tests is part of the user's build.
+if grep -E 'bench-stream|quickstart|_tests' build/build.ninja; then exit 1; fi

@@ -1,0 +1,1 @@
+bench_tests(rtc_tests cache_test.cpp)
