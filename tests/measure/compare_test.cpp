@@ -161,16 +161,16 @@ TEST_CASE("the table has a row for every case, a unit for each column, and each 
                             .warnings = {{"drift", "it moved"}}};
   bench::result large = small;
   large.params = {{"n", 1000}};
-  large.samples_s = {0.004};
+  large.samples_s = {0.002};
   const bench::result failed{
       .name = "copy", .params = {{"n", bench::Gi}}, .status = bench::status::oom, .reason = "no room", .device = h200};
   CHECK(bench::to_text({small, large, failed}) == R"(NVIDIA H200 (sm_90, cuda:0)
 timer gpu, cache warm, init random, burst
 
-benchmark      n  time, us   +/-     GB/s       of peak  check   notes
-copy        64Ki     20.00  0.0%  2400.00  50.0% memory  passed  drift[1]
-copy        1000   4000.00     ?    12.00   0.3% memory  passed  drift[1]
-copy         1Gi                                                 oom[2]
+benchmark     n  time, us   +/-     GB/s       of peak  check   notes
+copy       64Ki     20.00  0.0%  2400.00  50.0% memory  passed  drift[1]
+copy       1000   2000.00     ?    24.00   0.5% memory  passed  drift[1]
+copy        1Gi                                                 oom[2]
 
 [1] it moved
 [2] no room
