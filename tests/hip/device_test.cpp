@@ -33,6 +33,22 @@ TEST_CASE("the gpu timer takes whichever of graphs and gated batches costs less,
   CHECK(r.median_s() == test::near(spin_s + std::min(graph_launch_s, 2e-6), 1e-3));
 }
 
+TEST_CASE("a runtime that would run a kernel instead of capturing it gets gated batches") {
+  const test::simulation hip{{.cards = {fake_hip::mi210()}, .version = fake_hip::hip_5_2}};
+  bench::hip::device gpu;
+  const bench::result r = test::run_spin(gpu, {.batch = 8});
+  CHECK(r.reason.empty());
+  CHECK(r.method.mechanism == mechanism::gated);
+  CHECK(r.method.batch == 8);
+
+  const std::size_t launches = seen().launches.size();
+  std::string why_not;
+  CHECK_FALSE(gpu.capture([&](bench::stream) { gpu.spin(seconds{0}); }, why_not));
+  CHECK_THAT(why_not, test::says("cannot capture"));
+  gpu.wait();
+  CHECK(seen().launches.size() == launches);
+}
+
 TEST_CASE("events have no system fence where the runtime allows that, and work where it does not") {
   const int version = GENERATE(fake_hip::hip_5_2, fake_hip::hip_6_3, fake_hip::hip_7_1);
   const test::simulation hip{{.cards = {fake_hip::mi210()}, .version = version, .launch_s = 2e-6, .fence_s = 4e-6}};

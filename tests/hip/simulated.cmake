@@ -17,11 +17,16 @@ target_link_libraries(hip_tests PRIVATE fake_hip)
 target_compile_options(hip_tests PRIVATE -O0)
 
 # The program that holds every back end to the contract, as it is. Here a missing device fails, and does not skip.
-foreach(version 5.2.21153 6.3.42134 7.1.25424)
-  string(REPLACE "." "" number ${version})
-  string(REGEX REPLACE "^(.)" "\\10" number ${number})
+foreach(number 50221153 60342134 70125424)
+  math(EXPR major "${number} / 10000000")
+  math(EXPR minor "${number} / 100000 % 100")
+  set(version ${major}.${minor})
+  set(cases "[contract]")
+  if(version VERSION_LESS 5.4)
+    string(APPEND cases "~a capture that fails*")  # it ends by capturing a run-time kernel, which these cannot do
+  endif()
   bench_command_test("hip: contract on a fake HIP ${version}" env LD_PRELOAD=$<TARGET_FILE:fake_hip>
-                     FAKE_HIP_VERSION=${number} BENCH_TEST_DEVICE=hip $<TARGET_FILE:device_tests> "[contract]")
+                     FAKE_HIP_VERSION=${number} BENCH_TEST_DEVICE=hip $<TARGET_FILE:device_tests> "${cases}")
   set_property(TEST "hip: contract on a fake HIP ${version}" PROPERTY SKIP_RETURN_CODE)
 endforeach()
 

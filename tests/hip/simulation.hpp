@@ -29,8 +29,9 @@ class simulation : bench::detail::pinned {
  public:
   explicit simulation(const fake_hip::settings& s = {}) { fake_hip::reset(s); }
   ~simulation() {
-    CHECK(fake_hip::live_resources() == strings{});
-    CHECK(fake_hip::seen().violations == strings{});
+    const strings none;  // a comparison prints what is there
+    CHECK(fake_hip::live_resources() == none);
+    CHECK(fake_hip::seen().violations == none);
   }
 
  private:

@@ -52,7 +52,7 @@ bench_command_test("hip: the sensors are silent and empty for a card that is not
                    "said=$(\"$0\" 2>&1) && [ -z \"$said\" ]" $<TARGET_FILE:smi_header>)
 
 set(check_smi ${compile} -fsyntax-only "${CMAKE_CURRENT_SOURCE_DIR}/smi_header.cpp")
-bench_command_test("hip: the sensors compile without SMI's header" ${check_smi} -DBENCH_HAS_SMI=0)
+bench_command_test("hip: the sensors compile with SMI's header turned off" ${check_smi} -DBENCH_HAS_SMI=0)
 set(name "hip: the sensors use SMI 7.0's header only with libdrm's")
 test_needs("${name}" found "${rocm_6_3}")
 if(found)

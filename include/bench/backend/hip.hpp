@@ -116,6 +116,7 @@ struct api {
       if (e != success) return e;
     extra.compile_arch = p.gcnArchName;
     extra.wall_ticks_per_second = attribute(wall_clock_khz, info.index) * 1e3;
+    extra.captures_modules = runtime >= 50400000;
     info.arch = extra.compile_arch.substr(0, extra.compile_arch.find(':'));
     info.uuid = uuid_of(info.index);
     info.pci_address = pci_address;

@@ -21,6 +21,8 @@ struct process {
     if (version == nullptr) return;
     now.given.version = static_cast<int>(std::strtol(version, nullptr, 10));
     if (now.given.version == hip_5_2) now.given.cards = {mi210()};
+    if (now.given.version != hip_5_2 && now.given.version != hip_6_3 && now.given.version != hip_7_1)
+      now.past.violations.emplace_back("FAKE_HIP_VERSION is not a version that is modelled");
   }
   ~process() {
     if (version == nullptr) return;

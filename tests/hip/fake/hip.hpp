@@ -17,7 +17,7 @@
 
 namespace fake_hip {
 
-/// Lacks hipEventDisableSystemFence and hipDeviceAttributeWallClockRate.
+/// Lacks hipEventDisableSystemFence and hipDeviceAttributeWallClockRate, and does not capture module launches.
 inline constexpr int hip_5_2 = 50221153;
 inline constexpr int hip_6_3 = 60342134;
 /// Keeps the last error through later calls that succeed, and counts compute dies.

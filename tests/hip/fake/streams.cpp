@@ -69,7 +69,7 @@ stream* stream_of(hipStream_t handle) {
 
 hipError_t submit(stream& s, operation work) {
   if (s.capture == hipStreamCaptureStatusInvalidated) return hipErrorStreamCaptureInvalidated;
-  if (s.capture == hipStreamCaptureStatusActive) {
+  if (s.capture == hipStreamCaptureStatusActive && (!work.is_launch || world().given.version > hip_5_2)) {
     (s.forked_from != nullptr ? s.forked_from : &s)->captured.push_back(std::move(work));
     return hipSuccess;
   }

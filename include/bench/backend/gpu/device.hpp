@@ -149,6 +149,8 @@ struct gpu_facts {
   std::string compile_arch;
   /// 0 if the runtime does not say.
   double wall_ticks_per_second = 0;
+  /// False if a run-time kernel that is launched during a capture would run at once, and be missing from the graph.
+  bool captures_modules = true;
 };
 
 /// Records those of the variables that are set.

@@ -33,6 +33,8 @@ class gpu_modules : public gpu_runtime<Api> {
   }
 
   void launch(const rtc::function& f, const rtc::geometry& g, stream s, void** arguments) override {
+    if (!facts_.captures_modules && this->is_capturing())
+      fail(status::error, "this version of %s cannot capture a run-time kernel", Api::title);
     const std::size_t sizes[] = {g.grid.x, g.grid.y, g.grid.z, g.block.x, g.block.y, g.block.z};
     bool fits = g.dynamic_shared_bytes <= this->info().shared_bytes_per_block;
     for (const std::size_t n : sizes) fits = fits && n != 0 && n <= INT32_MAX;

@@ -119,6 +119,13 @@ class gpu_runtime : public rtc::target {
   }
   [[nodiscard]] typename Api::stream native() const { return stream_; }
 
+  bool is_capturing() {
+    auto state = Api::not_capturing;
+    const typename Api::error code = Api::capture_state(stream_, &state);
+    ignore(code);
+    return code != Api::success || state != Api::not_capturing;
+  }
+
   /// A failed call also leaves its code as the thread's last error, where it would be taken for a failed launch.
   static void ignore(typename Api::error code) noexcept {
     if (code != Api::success) static_cast<void>(Api::last_error());
@@ -160,13 +167,6 @@ class gpu_runtime : public rtc::target {
   void transfer(void* to, const void* from, std::size_t bytes, decltype(Api::on_device) direction) {
     const device_scope scope{*this};
     if (bytes != 0) check(Api::copy(to, from, bytes, direction, stream_), "copying");
-  }
-
-  bool is_capturing() {
-    auto state = Api::not_capturing;
-    const typename Api::error code = Api::capture_state(stream_, &state);
-    ignore(code);
-    return code != Api::success || state != Api::not_capturing;
   }
 
   void discard_capture() {
