@@ -72,7 +72,15 @@ function(bench_add_suite name)
   if(NOT TARGET bench_suite_main)
     bench_require_devices()
     get_target_property(include bench::bench BENCH_INCLUDE_DIR)
-    add_library(bench_suite_main STATIC EXCLUDE_FROM_ALL "${include}/bench/app/main.cpp")
+    set(revision "${CMAKE_CURRENT_BINARY_DIR}/bench-revision.cpp")
+    add_custom_target(bench_revision
+      COMMAND "${CMAKE_COMMAND}" "-Dsource=${PROJECT_SOURCE_DIR}" "-Doutput=${revision}"
+              -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/bench-revision.cmake"
+      BYPRODUCTS "${revision}" COMMENT "Reading the git revision" VERBATIM)
+    add_library(bench_suite_main STATIC EXCLUDE_FROM_ALL "${include}/bench/app/main.cpp" "${revision}")
+    add_dependencies(bench_suite_main bench_revision)
+    # Nothing in it is timed, and at -O3 it is the slowest file of a build.
+    target_compile_options(bench_suite_main PRIVATE $<$<NOT:$<CONFIG:Debug,>>:-O1>)
     target_link_libraries(bench_suite_main PUBLIC bench_devices PRIVATE bench::app)
   endif()
   add_executable(${name} ${suite_UNPARSED_ARGUMENTS} ${suite_SOURCES})

@@ -76,11 +76,14 @@ if(NOT TARGET bench::store)
   endif()
 endif()
 
-set(bench_app_missing "CLI11 (libcli11-dev) and ${bench_report_missing}")
+set(bench_app_missing "CLI11 (libcli11-dev), toml++ (libtomlplusplus-dev), ${bench_store_missing}")
 if(NOT TARGET bench::app)
   find_package(CLI11 2.1 QUIET)
-  if(TARGET CLI11::CLI11 AND TARGET bench::report)
-    bench_component(app bench::report CLI11::CLI11)
+  # By its header: some packages' CMake target links a shared library, which every suite would then need.
+  find_path(BENCH_TOML_INCLUDE_DIR toml++/toml.h)
+  if(TARGET CLI11::CLI11 AND BENCH_TOML_INCLUDE_DIR AND TARGET bench::store)
+    bench_component(app bench::store CLI11::CLI11)
+    target_include_directories(bench::app INTERFACE "${BENCH_TOML_INCLUDE_DIR}")
   endif()
 endif()
 

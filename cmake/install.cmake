@@ -8,6 +8,6 @@ write_basic_package_version_file(bench-config-version.cmake COMPATIBILITY AnyNew
 
 install(DIRECTORY include/bench TYPE INCLUDE)
 install(FILES "${PROJECT_BINARY_DIR}/bench-config.cmake" "${PROJECT_BINARY_DIR}/bench-config-version.cmake"
-              cmake/bench-targets.cmake cmake/bench-suite.cmake cmake/bench-embed.cmake
+              cmake/bench-targets.cmake cmake/bench-suite.cmake cmake/bench-embed.cmake cmake/bench-revision.cmake
         DESTINATION "${destination}")
 install(FILES LICENSE TYPE DOC)

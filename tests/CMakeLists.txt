@@ -29,7 +29,7 @@ endfunction()
 # bench_tests(<name> <source>...): the same, with each of its cases as a test.
 function(bench_tests name)
   bench_test_program(${name} ${ARGN})
-  string(REPLACE "_tests" ": " prefix ${name})
+  string(REPLACE "_tests" "/" prefix ${name})
   catch_discover_tests(${name} TEST_PREFIX "${prefix}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT "${test_environment}")
 endfunction()
 

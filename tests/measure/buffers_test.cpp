@@ -309,3 +309,13 @@ TEST_CASE("sizes that do not fit give their rows, and the sweep goes on") {
   CHECK(rows[3].ok());
   CHECK(d.allocated_bytes() == 0);
 }
+
+TEST_CASE("a single launch for a profiler has the usual data, and no kernel of the harness's") {
+  scripted d;
+  std::vector<double> seen;
+  const meddler look = [&](float* x, float*, std::size_t n, int) { seen.assign(x, x + n); };
+  CHECK(bench::launch_once(d, bench::make_candidate<doubling>(doubling_params{.meddle = look})).ok());
+  CHECK(seen == filled<float>({}, 256));
+  CHECK(calls(d, "launch") == 1);
+  for (const char* helper : {"fill", "scan", "flush", "spin", "close_gate"}) CHECK(calls(d, helper) == 0);
+}

@@ -2,27 +2,18 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-#include <bench/app/suite.hpp>
+#include <bench/app/recipe.hpp>
+#include <bench/app/settings.hpp>
 
 namespace bench::app {
-
-struct settings {
-  std::string device = "auto";
-  bench::options options;
-  bool quick = false;
-  bool list = false;
-  std::string filter;
-  std::string json;
-  field_settings fields;
-};
 
 namespace flags {
 
 /// Adds a flag whose text `use` reads. A `usage_error` from it gains the flag's name.
 inline void add(CLI::App& cli, const std::string& name, const char* kind, const std::string& help,
-                std::function<void(const std::string&)> use) {
+                std::function<void(const std::string&)> use, const char* group = "Method") {
   const auto read = [name, use = std::move(use)](const std::string& text) { for_flag(name, [&] { use(text); }); };
-  cli.add_option_function<std::string>("--" + name, read, help)->type_name(kind);
+  cli.add_option_function<std::string>("--" + name, read, help)->type_name(kind)->group(group);
 }
 
 inline void add_method(CLI::App& cli, options& o) {
@@ -37,7 +28,8 @@ inline void add_method(CLI::App& cli, options& o) {
       [&o](const std::string& t) { o.cache = parse_enum<cache>(t); });
   cli.add_flag_callback(
          "--flush-cache", [&o] { o.cache = cache::flush; }, "The same as --cache flush")
-      ->excludes("--cache");
+      ->excludes("--cache")
+      ->group("Method");
   count("copies", "Copies to rotate over (default: four times the last-level cache)", o.copies);
   add(cli, "cache-bytes", "SIZE", "The size of the last-level cache, if bench has it wrong",
       [&o](const std::string& t) { o.cache_bytes = parse_as<std::size_t>(t); });
@@ -54,7 +46,8 @@ inline void add_method(CLI::App& cli, options& o) {
   add(cli, "budget", "SECONDS", "The most time to spend sampling a case (default: 0.4)",
       [&o](const std::string& t) { o.budget = seconds{parse_as<double>(t)}; });
   cli.add_flag_callback(
-      "--no-audit", [&o] { o.audit = false; }, "Do not look for stray writes, escaped work and the like");
+         "--no-audit", [&o] { o.audit = false; }, "Do not look for stray writes, escaped work and the like")
+      ->group("Method");
 }
 
 inline void add_fields(CLI::App& cli, const suite& s, field_settings& given) {
@@ -73,6 +66,56 @@ inline void add_fields(CLI::App& cli, const suite& s, field_settings& given) {
   }
 }
 
+inline void add_saving(CLI::App& cli, settings& out) {
+  const char* group = "Saving (each result is saved as it finishes; - as a FILE prints it instead of the table)";
+  cli.add_option("--json", out.json, "All of each result, raw samples included")->type_name("FILE")->group(group);
+  cli.add_option("--csv", out.csv, "A row for each result")->type_name("FILE")->group(group);
+  cli.add_option("--markdown", out.markdown, "The table")->type_name("FILE")->group(group);
+  cli.add_option("--db", out.db, "Add the run to this SQLite database")->type_name("FILE")->group(group);
+  cli.add_flag("--resume", out.resume,
+               "Run only the cases that --json or --db lacks for this program, method and device")
+      ->group(group);
+}
+
+inline void add_isolation(CLI::App& cli, settings& out) {
+  const char* group = "Isolation (cases run in a worker process, which a fault or a hang replaces)";
+  const auto read_timeout = [&out](const std::string& text) {
+    out.timeout = seconds{parse_as<double>(text)};
+    if (out.timeout.count() < 0) detail::reject("it cannot be negative");
+  };
+  add(cli, "timeout", "SECONDS", "Give up on a case after this long (default: 300; 0 for never)", read_timeout, group);
+  cli.add_flag("--in-process", out.in_process, "Use no worker and no timeout, for a debugger")->group(group);
+  cli.add_flag("--once", out.once, "Launch each case once, untimed and with no other kernel, for a profiler")
+      ->group(group);
+}
+
+inline void reject_extras(const CLI::App& cli) {
+  for (const std::string& word : cli.remaining()) {
+    const std::size_t start = std::min(word.find_first_not_of('-'), word.size());
+    const std::string hint = suggestion(word.substr(start, word.find('=') - start), flag_names(cli), "--");
+    detail::reject("there is no flag %s%s", word.c_str(), hint.empty() ? " (see --help)" : hint.c_str());
+  }
+}
+
+inline void apply_recipe(CLI::App& cli, const std::string& path, const suite& s, const settings& out) {
+  recipe file{cli, path};
+  file.validate = [&] {
+    options alone = out.options;  // a later key may yet choose the cache mode
+    if (alone.copies) alone.cache = cache::rotate;
+    validate(alone);
+    s.validate(out.fields);
+  };
+  file.validate();
+  file.apply();
+}
+
+inline void check_together(const settings& given) {
+  if (given.resume && given.db.empty() && (given.json.empty() || given.json == "-"))
+    detail::reject("--resume needs the --json file or the --db of the run");
+  if (given.once && !(given.json + given.csv + given.markdown + given.db).empty())
+    detail::reject("--once measures nothing, so there is nothing to save");
+}
+
 }  // namespace flags
 
 /// Empty if the command line asked only for help or the version, which has then been printed.
@@ -85,9 +128,13 @@ inline std::optional<settings> parse_flags(const suite& s, const std::string& pr
   cli.add_flag("--quick", out.quick, "Run a few small cases");
   cli.add_flag("--list", out.list, "List the cases, and run none");
   cli.add_option("--filter", out.filter, "Run the cases whose line in --list matches")->type_name("REGEX");
-  cli.add_option("--json", out.json, "Also write the results as JSON; - prints that instead of the table")
+  std::string config;
+  cli.add_option("--config", config, "A TOML recipe whose keys are these flags; the command line overrides it")
       ->type_name("FILE");
   flags::add_method(cli, out.options);
+  flags::add_saving(cli, out);
+  flags::add_isolation(cli, out);
+  cli.allow_extras();
   flags::add_fields(cli, s, out.fields);
   try {
     cli.parse(argc, argv);
@@ -96,8 +143,11 @@ inline std::optional<settings> parse_flags(const suite& s, const std::string& pr
     cli.exit(e);
     return std::nullopt;
   }
+  flags::reject_extras(cli);
+  if (!config.empty()) flags::apply_recipe(cli, config, s, out);
   validate(out.options);
   s.validate(out.fields);
+  flags::check_together(out);
   return out;
 }
 

@@ -14,7 +14,7 @@ class untyped_buffer {
       : context_{&ctx},
         tracked_{new detail::tracked_buffer{
             {ctx.device(),
-             {r, type, count, element_bytes, ctx.buffers_made_, sequence.value_or(ctx.buffers_made_)},
+             {r, type, count, element_bytes, ctx.buffers_made_, sequence.value_or(ctx.buffers_made_), ctx.filling_},
              how,
              ctx.options().seed}}} {
     ctx.buffers_.push_back(&*tracked_);

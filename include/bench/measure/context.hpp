@@ -24,7 +24,8 @@ struct tracked_buffer {
 /// It must outlive its buffers. `run` makes one for each case; make your own to allocate for the lambda form.
 class context : detail::pinned {
  public:
-  explicit context(bench::device& d, const bench::options& o = {}) : device_{d}, options_{o} {}
+  explicit context(bench::device& d, const bench::options& o = {}, filling where = filling::on_device)
+      : device_{d}, options_{o}, filling_{where} {}
 
   [[nodiscard]] bench::device& device() const { return device_; }
   [[nodiscard]] bench::stream stream() const { return device_.stream(); }
@@ -54,6 +55,7 @@ class context : detail::pinned {
 
   bench::device& device_;
   bench::options options_;
+  filling filling_;
   std::vector<detail::tracked_buffer*> buffers_;
   std::size_t buffers_made_ = 0;
   std::vector<std::function<void()>> builders_;

@@ -11,6 +11,10 @@ BENCH_API result blank_result(const device_info& device, const candidate& c, con
 /// Bad options throw a `usage_error` before anything is allocated. Any other failure is the result's status.
 BENCH_API result measure(device& d, const candidate& c, const options& o = {});
 
+/// For a profiler: sets the case up and launches it once, with no kernel of the harness's own. The result has a status
+/// and no samples.
+BENCH_API result launch_once(device& d, const candidate& c, const options& o = {});
+
 /// A row for every case, whatever becomes of it.
 BENCH_API std::vector<result> run(device& d, const std::vector<candidate>& cases, const options& o = {});
 

@@ -12,6 +12,9 @@ enum class role {
   scratch,  ///< zeroed once, and free to be written in part or not at all
 };
 
+/// Filling on the host is slow and allows no audit, but launches no kernel.
+enum class filling { on_device, on_host };
+
 namespace detail {
 
 struct buffer_shape {
@@ -23,6 +26,7 @@ struct buffer_shape {
   std::size_t number;
   /// Which sequence of random values fills it.
   std::size_t sequence;
+  bench::filling filling;
 };
 
 /// Copy 0 has an allocation of its own, so its address never changes. The others share a second.
@@ -141,7 +145,7 @@ class storage : pinned {
   }
 
   std::uint64_t digest(std::size_t first_copy, std::size_t rows) {
-    if (rows == 0) return 0;
+    if (rows == 0 || shape_.filling == filling::on_host) return 0;
     const std::size_t word = bytes_ % 8 == 0 ? 8 : shape_.element_bytes;
     portable::scan_plan plan = plan_scan(at(first_copy), bytes_ / word, word);
     plan.rows = rows;
@@ -175,15 +179,15 @@ class storage : pinned {
           label().c_str());
     } else if (shape_.type == dtype::mxfp4 && elements * 2 % mx_block != 0) {
       reject("%s: MXFP4 comes in blocks of 32 values, which is 16 elements", label().c_str());
-    } else if (init_.kind == init::pattern::function) {
-      fill_from_function(plan, elements);
+    } else if (init_.kind == init::pattern::function || shape_.filling == filling::on_host) {
+      fill_from_host(plan, elements);
     } else {
       device_.fill(at(0), elements, plan);
     }
     remember();
   }
 
-  void fill_from_function(portable::fill_plan plan, std::size_t elements) {
+  void fill_from_host(portable::fill_plan plan, std::size_t elements) {
     const std::size_t per_element = values_per_element(shape_.type);
     const std::size_t piece = Mi / per_element;
     const auto width = static_cast<std::size_t>(plan.element_bytes);
@@ -193,7 +197,8 @@ class storage : pinned {
     for (std::size_t first = 0; first < elements; first += piece) {
       const std::size_t count = elements - first < piece ? elements - first : piece;
       plan.first_given = first * per_element;
-      for (std::size_t i = 0; i < count * per_element; ++i) values[i] = init_.function(plan.first_given + i);
+      for (std::size_t i = 0; init_.function && i < count * per_element; ++i)
+        values[i] = init_.function(plan.first_given + i);
       fill_on_host(plan, encoded.data(), first, first + count);
       device_.upload(at(0) + first * width, encoded.data(), count * width);
     }

@@ -71,7 +71,7 @@ inline calibration calibrate(device& d) {
   c.batches = mechanism::gated;
   std::string why_not;
   const owned<graph> recorded = d.capture(launch_batch, why_not);
-  if (!recorded) return c;
+  if (!recorded || recorded->empty()) return c;
   recorded->replay();
   const double replayed_s = least_time(d, [&] { recorded->replay(); }) / batch;
   if (replayed_s <= c.launch_floor_s) {

@@ -39,6 +39,21 @@ BENCH_API result measure(device& d, const candidate& c, const options& o) {
   return r;
 }
 
+BENCH_API result launch_once(device& d, const candidate& c, const options& o) {
+  validate(o);
+  result r = blank_result(d.info(), c, o);
+  detail::attempt(d, r, [&] {
+    context ctx{d, o, filling::on_host};
+    const detail::owned<subject> kernel = c.make(ctx);
+    kernel->reset(d.stream());
+    d.wait_for_all();
+    kernel->launch(d.stream());
+    d.check_launch();
+    d.wait_for_all();
+  });
+  return r;
+}
+
 BENCH_API result blank_result(const device_info& device, const candidate& c, const options& o) {
   result r;
   r.name = c.name;

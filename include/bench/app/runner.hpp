@@ -1,0 +1,154 @@
+// Where a suite's cases run: in this process, or in a worker that is replaced when it crashes or hangs.
+#pragma once
+
+#include <bench/app/devices.hpp>
+#include <bench/app/process.hpp>
+#include <bench/app/settings.hpp>
+#include <bench/report/json_read.hpp>
+#include <regex>
+
+namespace bench::app {
+
+/// A case as `--list` shows it and `--filter` matches it.
+template <class Case>
+std::string label_of(const Case& c) {
+  return c.params.empty() ? c.name : c.name + " " + to_text(c.params);
+}
+
+class runner : detail::pinned {
+ public:
+  virtual ~runner() = default;
+  virtual result run(std::size_t index) = 0;
+
+  [[nodiscard]] const device_info& device() const { return device_; }
+  /// Those of a worker have only their names and parameters.
+  [[nodiscard]] const std::vector<candidate>& cases() const { return cases_; }
+
+ protected:
+  // NOLINTBEGIN(readability-identifier-naming): they are private to the two kinds of runner
+  device_info device_;
+  std::vector<candidate> cases_;
+  // NOLINTEND(readability-identifier-naming)
+};
+
+class local_runner final : public runner {
+ public:
+  local_runner(const suite& s, const settings& given) : given_{given} {
+    std::string passed_over;
+    opened_ = open_device(given.device, &passed_over);
+    if (!passed_over.empty()) std::fprintf(stderr, "Using the CPU (%s)\n", passed_over.c_str());
+    device_ = opened_->info();
+    cases_ = s.cases({device_, given.quick}, given.fields);
+    try {
+      const std::regex pattern{given.filter};
+      std::erase_if(cases_, [&](const candidate& c) { return !std::regex_search(label_of(c), pattern); });
+    } catch (const std::regex_error& e) {
+      detail::reject("--filter: '%s' is not a regular expression: %s", given.filter.c_str(), e.what());
+    }
+    if (cases_.empty()) detail::reject("no case matches the flags: --list shows those there are");
+  }
+
+  /// Does what a device's first measurement would, so that it does not count towards a case's timeout.
+  void warm_up() {
+    bench::run(*opened_, "warm-up", [this](stream) { opened_->spin({}); }, {.repeat = 1, .timer = timer::events});
+  }
+
+  result run(std::size_t index) override {
+    return (given_.once ? launch_once : measure)(*opened_, cases_.at(index), given_.options);
+  }
+
+ private:
+  const settings& given_;
+  std::unique_ptr<bench::device> opened_;
+};
+
+/// The worker's first line is its device and cases, or an error. Then it answers each index with a result.
+class isolated_runner final : public runner {
+ public:
+  isolated_runner(const suite& s, settings given) : suite_{s}, given_{std::move(given)} {
+    const json hello = start();
+    device_ = detail::read_device(detail::json_field{hello.at("device")});
+    for (const json& c : hello.at("cases")) cases_.push_back({c.at(0), detail::json_field{c.at(1)}.entries(), {}});
+    // A new worker must not fall back to another device.
+    given_.device = device_.backend == "cpu" ? "cpu" : detail::text("%s:%d", device_.backend.c_str(), device_.index);
+  }
+  ~isolated_runner() override {
+    if (!worker_ || busy_) return;
+    worker_->talk().send("");
+    worker_->finish(seconds{5});
+  }
+
+  result run(std::size_t index) override {
+    if (!worker_) restart();
+    result r = blank_result(device_, cases_.at(index), given_.options);
+    const seconds limit =
+        given_.timeout.count() > 0 ? given_.timeout + given_.options.sustain.value_or(seconds{0}) : seconds{0};
+    busy_ = true;
+    worker_->talk().send(std::to_string(index));
+    try {
+      if (const std::optional<std::string> line = worker_->talk().receive(limit)) {
+        r = result_from_json(json::parse(*line));
+      } else {
+        r.status = status::faulted;
+        r.reason = "the worker process " + worker_->finish(seconds{5}) + ": --in-process runs the case for a debugger";
+      }
+    } catch (const channel::timed_out&) {
+      r.status = status::timeout;
+      r.reason = "it had not finished after " + time_text(limit.count()) + ": if it is only slow, raise --timeout";
+    }
+    busy_ = false;
+    if (r.status == status::faulted || r.status == status::timeout) worker_.reset();
+    return r;
+  }
+
+ private:
+  void serve(channel& parent) const {
+    std::optional<local_runner> local;
+    try {
+      local.emplace(suite_, given_);
+      local->warm_up();
+    } catch (const std::exception& e) {
+      parent.send(detail::dump({{"error", e.what()}, {"usage", dynamic_cast<const usage_error*>(&e) != nullptr}}));
+      return;
+    }
+    json cases = json::array();
+    for (const candidate& c : local->cases()) cases.push_back(json::array({c.name, detail::json_of(c.params)}));
+    parent.send(detail::dump({{"device", detail::json_of(local->device())}, {"cases", cases}}));
+    for (std::string index; !(index = parent.receive().value_or("")).empty();) {
+      const result r = local->run(std::stoull(index));
+      std::fflush(stdout);
+      parent.send(detail::dump(to_json(r)));
+    }
+  }
+
+  json start() {
+    worker_.emplace([this](channel& parent) { serve(parent); });
+    std::optional<std::string> line;
+    try {
+      line = worker_->talk().receive(given_.timeout.count() > 0 ? given_.timeout + seconds{120} : seconds{0});
+    } catch (const channel::timed_out&) {
+      detail::fail(status::error, "opening the device hangs");
+    }
+    if (!line)
+      detail::fail(status::error, "while opening the device, the worker %s", worker_->finish(seconds{5}).c_str());
+    json hello = json::parse(*line);
+    if (hello.value("usage", false)) throw usage_error{hello["error"]};
+    if (hello.contains("error")) throw error{hello["error"]};
+    return hello;
+  }
+
+  void restart() {
+    try {
+      if (start().at("cases").size() != cases_.size()) throw error{"the suite gave other cases than before"};
+    } catch (const error& e) {
+      detail::fail(status::error, "cannot go on after a fault: %s", e.what());
+    }
+  }
+
+  const suite& suite_;
+  settings given_;
+  std::optional<child_process> worker_;
+  bool busy_ = false;
+};
+
+}  // namespace bench::app

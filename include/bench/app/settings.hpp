@@ -1,0 +1,47 @@
+// What a suite was asked to do.
+#pragma once
+
+#include <bench/app/suite.hpp>
+
+namespace bench::app {
+
+struct settings {
+  std::string device = "auto";
+  bench::options options;
+  bool quick = false;
+  bool list = false;
+  std::string filter;
+  field_settings fields;
+
+  /// Paths. Each but `db` may be "-", for standard output.
+  std::string json;
+  std::string csv;
+  std::string markdown;
+  std::string db;
+  bool resume = false;
+
+  /// For each case, beyond any sustained time. 0 for none.
+  seconds timeout{300};
+  bool in_process = false;
+  bool once = false;
+};
+
+/// Every option that can change a figure. Results are resumed only under the same text.
+inline std::string request_text(const options& o) {
+  const auto given = [](const auto& x) { return x ? value{*x} : value{"auto"}; };
+  return to_text(record{{"timer", name_of(o.timer)},
+                        {"cache", name_of(o.cache)},
+                        {"init", o.init.name()},
+                        {"seed", o.seed},
+                        {"warmup", given(o.warmup)},
+                        {"repeat", given(o.repeat)},
+                        {"copies", given(o.copies)},
+                        {"batch", given(o.batch)},
+                        {"cache_bytes", given(o.cache_bytes)},
+                        {"sustain", o.sustain.value_or(seconds{0}).count()},
+                        {"precision", o.precision},
+                        {"budget", o.budget.count()},
+                        {"audit", o.audit}});
+}
+
+}  // namespace bench::app

@@ -1,0 +1,47 @@
+// A suite that misbehaves on request. The environment says how, so that the program and its cases stay the same:
+// TROUBLE is what the case numbered TROUBLE_AT does, and each case adds its number and process to the file TROUBLE_LOG.
+#include <bench/app/suite.hpp>
+#include <csignal>
+
+namespace {
+
+struct params {
+  int number = 0;
+  std::string label = "plain";
+};
+
+struct trouble {
+  static constexpr auto name = "trouble";
+  bench::device& device;
+  std::string what;
+  bench::input<float> x;
+  std::optional<bench::rtc::kernel<int*>> stray;
+
+  trouble(bench::context& ctx, const params& p) : device{ctx.device()}, x{ctx, 64} {
+    using bench::detail::environment;
+    if (environment("TROUBLE_AT") == std::to_string(p.number)) what = environment("TROUBLE").value_or("");
+    if (what == "stray")
+      stray.emplace(ctx, bench::rtc::source::here("__global__ void stray(int* p) { *p = 1; }"), "stray");
+    if (std::FILE* log = std::fopen(environment("TROUBLE_LOG").value_or("").c_str(), "a")) {
+      std::fprintf(log, "%d %d\n", p.number, getpid());
+      std::fclose(log);
+    }
+  }
+
+  void operator()(bench::stream s) {
+    if (what == "abort") std::abort();
+    if (what == "segv") std::raise(SIGSEGV);
+    if (what == "exit") std::_Exit(0);
+    if (what == "print") std::puts("noise");
+    if (stray) (*stray)(s, {}, nullptr);
+    if (what.starts_with("signal ")) kill(getppid(), std::stoi(what.substr(7)));
+    // Even a hang ends by itself.
+    device.spin(bench::seconds{what == "hang" || what.starts_with("signal ") ? 4 : 1e-6});
+  }
+};
+
+}  // namespace
+
+void bench_suite(bench::app::suite& suite) {
+  suite.add<trouble, params>(bench::sweep<params>{}.over(&params::number, bench::linear(1, 10)));
+}
