@@ -189,4 +189,11 @@ inline std::string json_text(const std::vector<result>& results, const run_info&
   return out += "\n]}\n";
 }
 
+/// One run as above; any other number as an array of such objects.
+inline std::string json_text(const std::vector<run_results>& runs) {
+  std::string out;
+  for (const run_results& each : runs) detail::append(out, ",\n", json_text(each.results, each.run));
+  return runs.size() == 1 ? out : "[\n" + out + "]\n";
+}
+
 }  // namespace bench

@@ -118,14 +118,20 @@ inline run_info read_run(const json_field& j) {
   return run;
 }
 
-/// A document whose `results` are converted and dropped as they are parsed, which takes a tenth of the memory.
+/// One run's object, or an array of them. Results are converted and dropped as they are parsed, so that a large file
+/// never stands in memory as a tree.
 class result_document {
  public:
   explicit result_document(std::string_view text) {
+    using event = json::parse_event_t;
     bool in_results = false;
-    rest_ = parse_json(text, [&](int depth, json::parse_event_t event, json& parsed) {
-      if (depth == 1 && event == json::parse_event_t::key) in_results = parsed == "results";
-      if (!in_results || depth != 2 || event != json::parse_event_t::object_end) return true;
+    rest_ = parse_json(text, [&](int depth, event e, json& parsed) {
+      if (depth == 0 && e == event::array_start) several_ = true;
+      if (several_) --depth;
+      if (depth == 0 && e == event::object_start) results_.emplace_back();
+      if (depth == 0) in_results = false;
+      if (depth == 1 && e == event::key) in_results = parsed == "results";
+      if (!in_results || depth != 2 || e != event::object_end) return true;
       convert(parsed);
       return false;
     });
@@ -134,31 +140,37 @@ class result_document {
   /// All but the results.
   [[nodiscard]] const json& rest() const { return rest_; }
 
-  run_results take() {
+  std::vector<run_results> take() {
     const json_field top{rest_};
-    if (!rest_.is_object() || !top["schema"]) reject("it is not a file of bench results: it has no \"schema\"");
-    if (const int schema = top["schema"].count<int>(); schema != json_schema)
-      reject("its schema is %d, and bench %s reads schema %d", schema, version, json_schema);
-    run_info run = read_run(top["run"]);
-    if (const std::vector<json_field> others = top["results"].items(); !others.empty())
-      top["results"].refuse("expected only objects, found " + std::string{others[0].raw().type_name()});
+    std::vector<run_results> runs;
+    for (const json_field& one : several_ ? top.items() : std::vector{top}) {
+      if (!one.raw().is_object() || !one["schema"]) reject("it is not a file of bench results: it has no \"schema\"");
+      if (const int schema = one["schema"].count<int>(); schema != json_schema)
+        reject("its schema is %d, and bench %s reads schema %d", schema, version, json_schema);
+      runs.push_back({read_run(one["run"]), std::move(results_[runs.size()])});
+      if (const std::vector<json_field> others = one["results"].items(); !others.empty())
+        one["results"].refuse("expected only objects, found " + std::string{others[0].raw().type_name()});
+    }
     if (!first_error_.empty()) throw usage_error{first_error_};
-    return {std::move(run), std::move(results_)};
+    return runs;
   }
 
  private:
   /// An error waits, because a foreign file or a newer schema is the better explanation.
   void convert(const json& item) {
     if (!first_error_.empty()) return;
+    const std::string place =
+        (several_ ? text("[%zu].", results_.size() - 1) : "") + text("results[%zu]", results_.back().size());
     try {
-      results_.push_back(read_result(json_field{item, text("results[%zu]", results_.size()).c_str()}));
+      results_.back().push_back(read_result(json_field{item, place.c_str()}));
     } catch (const usage_error& e) {
       first_error_ = e.what();
     }
   }
 
   json rest_;
-  std::vector<result> results_;
+  bool several_ = false;
+  std::vector<std::vector<result>> results_;
   std::string first_error_;
 };
 
@@ -174,8 +186,12 @@ inline std::string contents_or_reject(const std::string& path) {
 inline result result_from_json(const json& j) { return detail::read_result(detail::json_field{j}); }
 inline run_info run_from_json(const json& j) { return detail::read_run(detail::json_field{j}); }
 
-/// What `json_text` wrote. A `usage_error` names the line or the key at fault.
-inline run_results results_from_json_text(std::string_view text) { return detail::result_document{text}.take(); }
+/// What `json_text` wrote for one run. A `usage_error` names the line or the key at fault.
+inline run_results results_from_json_text(std::string_view text) {
+  std::vector<run_results> runs = detail::result_document{text}.take();
+  if (runs.size() != 1) detail::reject("it holds %zu runs, not one", runs.size());
+  return std::move(runs[0]);
+}
 
 /// The same from a file, which an error names too.
 inline run_results read_json_file(const std::string& path) {

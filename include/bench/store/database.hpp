@@ -148,17 +148,17 @@ class database {
 
   void insert(std::int64_t run, std::int64_t device, const result& r, const std::string& document) {
     const method& m = r.method;
-    const std::optional<double> median = r.samples_s.empty() ? std::nullopt : std::optional{r.median_s()};
+    constexpr double null = std::numeric_limits<double>::quiet_NaN();
     const std::int64_t key = sql_.change(
         "INSERT INTO measurements (run, device, name, params, identity, status, reason, timer, cache, init, sustain_s, "
-        "checked, median_s, flops, bytes, percent_of_peak, metrics) VALUES "
-        "(?,?,?,?,?,?,nullif(?,''),?,?,?,?,?,?,?,?,?,?)",
+        "checked, median_s, flops, bytes, percent_of_peak, metrics) "
+        "VALUES (?,?,?,?,?,?,nullif(?,''),?,?,?,?,?,?,?,?,?,?)",
         {run, device, r.name, detail::dump(detail::json_of(r.params)), identity_of(r.name, r.params), name_of(r.status),
-         r.reason, name_of(m.timer), name_of(m.cache), m.init,
-         m.sustain ? std::optional{m.sustain->count()} : std::nullopt, name_of(r.check), median, r.work.flops,
-         r.work.bytes, roofline_of(r).percent, detail::dump(detail::json_of(r.metrics))});
+         r.reason, name_of(m.timer), name_of(m.cache), m.init, m.sustain ? m.sustain->count() : null, name_of(r.check),
+         r.samples_s.empty() ? null : r.median_s(), r.work.flops.value_or(null), r.work.bytes.value_or(null),
+         roofline_of(r).percent.value_or(null), detail::dump(detail::json_of(r.metrics))});
     sql_.change("INSERT INTO documents VALUES (?,?)", {key, document});
-    // SQLite makes NaN a NULL, which no filter can ask for.
+    // A NaN is passed over: no filter can ask for it.
     for (const entry& e : r.params)
       sql_.change("INSERT OR IGNORE INTO parameters VALUES (?,?,?)", {e.name, e.value, key});
   }

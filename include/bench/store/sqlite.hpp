@@ -28,12 +28,12 @@ enum class access { read, write };
 /// One use of a prepared statement, which its connection owns.
 class statement : detail::pinned {
  public:
-  /// Empty values are NULL.
-  using arguments = std::vector<std::optional<value>>;
+  /// NaN stands for NULL.
+  using arguments = std::vector<value>;
 
   statement(sqlite3_stmt* handle, const std::string& path, const arguments& given) : handle_{handle}, path_{&path} {
     int index = 0;
-    for (const std::optional<value>& v : given)
+    for (const value& v : given)
       if (bind(++index, v) != SQLITE_OK) fail(sqlite3_db_handle(handle_), path);
   }
   ~statement() { sqlite3_reset(handle_); }
@@ -58,13 +58,12 @@ class statement : detail::pinned {
   }
 
  private:
-  int bind(int index, const std::optional<value>& v) {
-    if (!v) return sqlite3_bind_null(handle_, index);
-    if (v->type() == value::kind::real) return sqlite3_bind_double(handle_, index, v->real());
-    if (v->type() == value::kind::integer || v->type() == value::kind::boolean)
-      return sqlite3_bind_int64(handle_, index, v->integer());
+  int bind(int index, const value& v) {
+    if (v.type() == value::kind::real) return sqlite3_bind_double(handle_, index, v.real());
+    if (v.type() == value::kind::integer || v.type() == value::kind::boolean)
+      return sqlite3_bind_int64(handle_, index, v.integer());
     // SQLite has no integer above 2^63, so those are kept as their digits.
-    const std::string bytes = v->text();
+    const std::string bytes = v.text();
     return sqlite3_bind_text64(handle_, index, bytes.data(), bytes.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
   }
 

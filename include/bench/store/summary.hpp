@@ -44,6 +44,7 @@ struct summary {
   bench::status status = bench::status::ok;
   std::string reason = {};
   std::optional<double> median_s = {};
+  bool operator==(const summary&) const = default;
 };
 
 inline summary summary_of(const result& r) {

@@ -1,0 +1,123 @@
+// What BabelStream prints with --csv: lines about the device, then tables whose cells hold no separator.
+#pragma once
+
+#include <algorithm>
+#include <bench/store/import/common.hpp>
+
+namespace bench::store::importing {
+
+class babelstream_reader {
+ public:
+  static bool recognises(const std::string& text) {
+    return detail::contains(lower_case(text.substr(0, 1 << 16)), "n_elements");
+  }
+
+  /// Each table of kernels is a run, so the output of several runs can share a file.
+  std::vector<run_results> read(std::string_view text) {
+    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+    for (std::size_t number = 1; !text.empty(); ++number) {
+      const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+      text.remove_prefix(line.size());
+      detail::reading(detail::text("line %zu", number), [&] { read_line(line); });
+      text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
+    }
+    if (runs_.empty() || runs_.back().results.empty())
+      detail::reject("no rows of kernels follow a header function,num_times,n_elements,...");
+    return std::move(runs_);
+  }
+
+ private:
+  static std::vector<std::string> cells_of(std::string_view line, char separator) {
+    constexpr const char* padding = " \t\"";
+    std::vector<std::string> cells;
+    for (std::size_t start = 0; start <= line.size();) {
+      std::string cell{line.substr(start, line.find(separator, start) - start)};
+      start += cell.size() + 1;
+      cell.erase(cell.find_last_not_of(padding) + 1);
+      cells.push_back(cell.erase(0, cell.find_first_not_of(padding)));
+    }
+    while (!cells.empty() && cells.back().empty()) cells.pop_back();
+    return cells;
+  }
+
+  void read_line(std::string_view line) {
+    if (const std::string lower = lower_case(std::string{line}); detail::contains(lower, "n_elements")) {
+      separator_ = detail::contains(line, ",") ? ',' : detail::contains(line, ";") ? ';' : '\t';
+      header_ = cells_of(lower, separator_);
+      // Release 5.0 first prints a table of phases, which are not kernels.
+      in_kernels_ = column("phase") == header_.size();
+      if (in_kernels_) runs_.push_back({foreign_run("BabelStream"), {}});
+      return;
+    }
+    const std::vector<std::string> cells = cells_of(line, separator_);
+    if (cells.empty() || cells[0].starts_with('#')) return;
+    if (in_kernels_ && (arrays_of(lower_case(cells[0])) > 0 || cells.size() == header_.size())) {
+      if (cells.size() != header_.size())
+        detail::reject("it has %zu cells, and the header has %zu", cells.size(), header_.size());
+      runs_.back().results.push_back(read_row(cells));
+    } else if (const std::size_t at = cells[0].find(" device");
+               cells[0].starts_with("Using ") && at != std::string::npos) {
+      device_.backend = lower_case(cells[0].substr(6, at - 6));
+      device_.name = cells[0].substr(std::min(cells[0].find_first_not_of(": ", at + 7), cells[0].size()));
+    } else if (cells[0].starts_with("Driver: ")) {
+      set(device_.software, "driver", cells[0].substr(8));
+    } else if (in_kernels_ && cells.size() > 3) {
+      detail::reject("it has %zu cells, and the header has %zu", cells.size(), header_.size());
+    }
+  }
+
+  /// How many arrays a kernel moves; 0 if it is not one of BabelStream's.
+  static double arrays_of(const std::string& name) {
+    if (name == "copy" || name == "mul" || name == "dot") return 2;
+    return name == "add" || name == "triad" ? 3 : name == "nstream" ? 4 : 0;
+  }
+
+  [[nodiscard]] std::size_t column(const char* name) const {
+    return static_cast<std::size_t>(std::find(header_.begin(), header_.end(), name) - header_.begin());
+  }
+
+  [[nodiscard]] result read_row(const std::vector<std::string>& cells) const {
+    const auto cell = [&](const char* name) {
+      if (column(name) == header_.size()) detail::reject("the header has no column %s", name);
+      return cells[column(name)];
+    };
+    const auto figure = [&](const char* name) {
+      std::string digits = cell(name);
+      // Where semicolons part the cells, a spreadsheet has written decimal commas.
+      if (separator_ == ';') std::replace(digits.begin(), digits.end(), ',', '.');
+      const std::optional<double> x = number_in<double>(digits);
+      if (!(x > 0)) detail::reject("%s: expected a number above 0, found '%s'", name, cell(name).c_str());
+      return *x;
+    };
+    const auto count = [&](const char* name) {
+      const double x = figure(name);
+      if (x != std::floor(x) || x > 0x1p53)
+        detail::reject("%s: expected a whole number, found '%s'", name, cell(name).c_str());
+      return static_cast<std::int64_t>(x);
+    };
+    result r{.name = lower_case(cell("function")), .device = device_};
+    if (r.name.empty()) detail::reject("function: it is empty");
+    const std::int64_t size = count("sizeof");
+    if (size != 4 && size != 8) detail::reject("sizeof: expected 4 or 8, found %jd", std::intmax_t{size});
+    r.work.type = size == 4 ? dtype::fp32 : dtype::fp64;
+    r.params = {{"type", name_of(*r.work.type)}, {"n", count("n_elements")}};
+    if (arrays_of(r.name) > 0) r.work.bytes = arrays_of(r.name) * figure("sizeof") * figure("n_elements");
+    r.method = {.timer = timer::cpu, .init = "BabelStream", .mechanism = mechanism::host, .warmup = 1};
+    const double mean_s = figure("avg_runtime");
+    if (mean_s < figure("min_runtime") || mean_s > figure("max_runtime"))
+      detail::reject("avg_runtime does not lie between min_runtime and max_runtime: is the file cut short?");
+    r.samples_s = {mean_s};
+    r.metrics = {{"min_s", figure("min_runtime")}, {"max_s", figure("max_runtime")}, {"num_times", count("num_times")}};
+    if (r.work.bytes) set(r.metrics, "max_bytes_per_s", *r.work.bytes / figure("min_runtime"));
+    r.warnings = {{"imported", "BabelStream keeps no samples: the time is its mean"}};
+    return r;
+  }
+
+  char separator_ = ',';
+  std::vector<std::string> header_;
+  bool in_kernels_ = false;
+  device_info device_;
+  std::vector<run_results> runs_;
+};
+
+}  // namespace bench::store::importing
