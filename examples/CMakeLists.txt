@@ -16,6 +16,8 @@ add_dependencies(generated-headers stream_kernels)
 bench_add_suite(bench-stream stream/suite.cpp)
 target_link_libraries(bench-stream PRIVATE stream_kernels)
 
+add_subdirectory(results)
+
 add_executable(bench-selftest selftest/main.cpp)
 target_link_libraries(bench-selftest PRIVATE bench::app bench_devices stream_kernels)
 
