@@ -6,6 +6,16 @@ endif()
 add_executable(measure-stream stream_vs_memcpy.cpp)
 target_link_libraries(measure-stream PRIVATE bench_devices stream_kernels)
 
+add_executable(measure-gate gate.cpp)
+target_link_libraries(measure-gate PRIVATE bench::bench)
+
+if(TARGET bench-results)
+  add_executable(measure-store store.cpp)
+  add_dependencies(measure-store bench-results)
+  target_link_libraries(measure-store PRIVATE bench::store)
+  target_compile_options(measure-store PRIVATE -O1)
+endif()
+
 if(TARGET bench::cuda AND TARGET CUDA::cublas)
   add_executable(measure-paired paired.cpp)
   target_link_libraries(measure-paired PRIVATE bench::cuda CUDA::cublas)
