@@ -19,3 +19,6 @@ foreach(vendor hip cuda)
   bench_command_test("examples: bench-selftest on ${vendor}" ${needs_gpu} "${bin}/bench-selftest" --device ${vendor})
   set_tests_properties("examples: bench-stream on ${vendor}" "examples: bench-selftest on ${vendor}" PROPERTIES RUN_SERIAL ON)
 endforeach()
+
+bench_command_test("examples: the recipe" "${bin}/bench-stream" --config "${PROJECT_SOURCE_DIR}/examples/stream/sizes.toml" --device cpu --list)
+set_tests_properties("examples: the recipe" PROPERTIES PASS_REGULAR_EXPRESSION "^(read type=fp32 [^\n]*\n)+$")

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every C++ and CMake block in the docs follows <!-- FILE:NAME -->, and is the text between the two [NAME] comments
+# Every C++, CMake and TOML block in the docs follows <!-- FILE:NAME -->, and is the text between the two [NAME] comments
 # of that file, which the build compiles. Every link leads to a file.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -16,7 +16,7 @@ for page in README.md docs/*.md; do
     diff <(awk -v from="$line" 'NR > from && /^```/ { exit } NR > from' "$page" | unindent) \
       <(awk -v name="[${mark#*:}]" '$NF == name && NF == 2 { inside = !inside; next } inside' "${mark%:*}" | unindent) ||
       { echo "$page:$line differs from $mark" && status=1; }
-  done < <(grep -nE '^```(cpp|cmake)$' "$page")
+  done < <(grep -nE '^```(cpp|cmake|toml)$' "$page")
   while read -r link; do
     [ -e "$(dirname "$page")/$link" ] || { echo "$page: $link leads nowhere" && status=1; }
   done < <(grep -oE '\]\([^):#]+' "$page" | cut -c3-)
