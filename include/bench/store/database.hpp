@@ -54,7 +54,8 @@ class database {
   /// Oldest first.
   std::vector<run_info> runs() {
     std::vector<run_info> out;
-    for (auto& [key, run] : keyed_runs()) out.push_back(std::move(run));
+    for (sqlite::statement row = sql_.select("SELECT key FROM runs ORDER BY started, key"); row.next();)
+      out.push_back(run_at(row.integer(0)));
     return out;
   }
 
@@ -81,8 +82,9 @@ class database {
       by_run[row.integer(1)].push_back(std::move(r));
     }
     std::vector<run_results> out;
-    for (auto& [key, run] : keyed_runs())
-      if (by_run.contains(key)) out.push_back({std::move(run), std::move(by_run[key])});
+    for (auto& [key, results] : by_run) out.push_back({run_at(key), std::move(results)});
+    std::stable_sort(out.begin(), out.end(),
+                     [](const run_results& a, const run_results& b) { return a.run.started < b.run.started; });
     return out;
   }
 
@@ -163,42 +165,42 @@ class database {
       sql_.change("INSERT OR IGNORE INTO parameters VALUES (?,?,?)", {e.name, e.value, key});
   }
 
+  /// Tells a run's results apart, however their file orders its keys or spells its numbers.
+  static std::string signature_of(const result& r) {
+    const summary s = summary_of(r);
+    record metrics = r.metrics;
+    std::erase_if(metrics, [](const entry& e) { return !is_finite(e.value.real()); });
+    return detail::dump({s.identity, s.method, name_of(s.status), identity_of("", metrics), r.samples_s});
+  }
+
   std::size_t merge_run(const run_results& incoming) {
     begin_run(incoming.run);
     const std::int64_t run = run_key(incoming.run.id);
-    // Counted, because a run may hold two results that are alike in everything.
+    // Counted, because a run may hold two results that are alike.
     std::unordered_map<std::string, std::size_t> held;
-    for (sqlite::statement row = sql_.select(
-             "SELECT m.device || d.document FROM measurements m JOIN documents d ON d.result = m.key WHERE m.run = ?",
-             {run});
-         row.next();)
-      ++held[row.text(0)];
+    if (sql_.integer("SELECT 1 FROM measurements WHERE run = ?", {run}))
+      for (const result& r : results_of(incoming.run.id)) ++held[signature_of(r)];
     std::size_t added = 0;
     for (const result& r : incoming.results) {
-      const std::int64_t device = device_key(r.device);
-      const std::string document = document_of(r);
-      if (const auto same = held.find(std::to_string(device) + document); same != held.end() && same->second > 0) {
+      const auto same = held.empty() ? held.end() : held.find(signature_of(r));
+      if (same != held.end() && same->second > 0) {
         --same->second;
         continue;
       }
-      insert(run, device, r, document);
+      insert(run, device_key(r.device), r, document_of(r));
       ++added;
     }
     if (incoming.run.complete) finish_run(incoming.run.id);
     return added;
   }
 
-  std::vector<std::pair<std::int64_t, run_info>> keyed_runs() {
+  run_info run_at(std::int64_t key) {
     sqlite::statement row =
-        sql_.select("SELECT key, id, started, host, complete, bench_version, details FROM runs ORDER BY started, key");
-    std::vector<std::pair<std::int64_t, run_info>> out;
-    while (row.next()) {
-      record details = detail::reading(sql_.path() + ": run " + row.text(1),
-                                       [&] { return detail::json_field{detail::parse_json(row.text(6))}.entries(); });
-      out.emplace_back(row.integer(0), run_info{row.text(1), row.text(2), row.text(3), row.integer(4) != 0, row.text(5),
-                                                std::move(details)});
-    }
-    return out;
+        sql_.select("SELECT id, started, host, complete, bench_version, details FROM runs WHERE key = ?", {key});
+    record details = detail::reading(detail::text("%s: run %jd", sql_.path().c_str(), std::intmax_t{key}), [&] {
+      return detail::json_field{detail::parse_json(row.next() ? row.text(5) : "")}.entries();
+    });
+    return {row.text(0), row.text(1), row.text(2), row.integer(3) != 0, row.text(4), std::move(details)};
   }
 
   sqlite::connection sql_;

@@ -96,19 +96,20 @@ class babelstream_reader {
       return static_cast<std::int64_t>(x);
     };
     result r{.name = lower_case(cell("function")), .device = device_};
-    if (r.name.empty()) detail::reject("function: it is empty");
+    if (arrays_of(r.name) == 0)
+      detail::reject("function: expected Copy, Mul, Add, Triad, Dot or Nstream, found '%s'", cell("function").c_str());
     const std::int64_t size = count("sizeof");
     if (size != 4 && size != 8) detail::reject("sizeof: expected 4 or 8, found %jd", std::intmax_t{size});
     r.work.type = size == 4 ? dtype::fp32 : dtype::fp64;
     r.params = {{"type", name_of(*r.work.type)}, {"n", count("n_elements")}};
-    if (arrays_of(r.name) > 0) r.work.bytes = arrays_of(r.name) * figure("sizeof") * figure("n_elements");
+    r.work.bytes = arrays_of(r.name) * figure("sizeof") * figure("n_elements");
     r.method = {.timer = timer::cpu, .init = "BabelStream", .mechanism = mechanism::host, .warmup = 1};
     const double mean_s = figure("avg_runtime");
     if (mean_s < figure("min_runtime") || mean_s > figure("max_runtime"))
       detail::reject("avg_runtime does not lie between min_runtime and max_runtime: is the file cut short?");
     r.samples_s = {mean_s};
     r.metrics = {{"min_s", figure("min_runtime")}, {"max_s", figure("max_runtime")}, {"num_times", count("num_times")}};
-    if (r.work.bytes) set(r.metrics, "max_bytes_per_s", *r.work.bytes / figure("min_runtime"));
+    set(r.metrics, "max_bytes_per_s", *r.work.bytes / figure("min_runtime"));
     r.warnings = {{"imported", "BabelStream keeps no samples: the time is its mean"}};
     return r;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bench/report/json_read.hpp>
+#include <bench/store/summary.hpp>
 
 namespace bench::store::importing {
 
@@ -16,7 +17,7 @@ inline std::string fingerprint(std::string_view text) {
 inline std::string id_from(const std::vector<result>& results) {
   std::string figures;
   for (const result& r : results) {
-    figures += r.name + " " + to_text(r.params) + " " + name_of(r.status) + " " + r.device.name;
+    figures += identity_of(r.name, r.params) + " " + name_of(r.status) + " " + r.device.name;
     for (const double sample : r.samples_s) figures += " " + detail::exact_text(sample);
   }
   return fingerprint(figures);
