@@ -51,7 +51,7 @@ require_build_packages() {
 
 require_test_packages() {
   require_build_packages
-  install_packages required catch2 git
+  install_packages required catch2 git sqlite3
   # The HIP path is tested without a GPU. Where ROCm is installed, the distribution's HIP would only get in its way.
   if [ ! -d "${ROCM_PATH:-/opt/rocm}" ]; then
     install_packages optional libamdhip64-dev libamd-comgr-dev librocm-smi-dev hipcc rocm-device-libs

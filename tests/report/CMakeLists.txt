@@ -1,0 +1,5 @@
+if(TARGET bench::report)
+  bench_tests(report_tests files_test.cpp)
+  target_link_libraries(report_tests PRIVATE bench::report)
+  target_compile_options(report_tests PRIVATE -O0)
+endif()

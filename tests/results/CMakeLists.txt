@@ -1,0 +1,7 @@
+if(TARGET bench-results)
+  bench_tests(results_tests program_test.cpp)
+  add_dependencies(results_tests bench-results bench-stream)
+  target_compile_options(results_tests PRIVATE -O0)
+  target_compile_definitions(results_tests PRIVATE "PROGRAMS=\"$<TARGET_FILE_DIR:bench-results>\""
+                                                   "PROJECT=\"${PROJECT_SOURCE_DIR}\"")
+endif()

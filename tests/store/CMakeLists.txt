@@ -1,0 +1,5 @@
+if(TARGET bench::store)
+  bench_tests(store_tests database_test.cpp gate_test.cpp)
+  target_link_libraries(store_tests PRIVATE bench::store)
+  target_compile_options(store_tests PRIVATE -O0)
+endif()

@@ -1,0 +1,151 @@
+#include <bench/store/rounds.hpp>
+#include <random>
+
+#include "support/catch.hpp"
+
+using namespace bench;
+using namespace bench::store;
+using test::near;
+using test::says;
+
+namespace {
+
+summary timed(double ms, const std::string& name = "k") { return {name, "GPU", "warm", status::ok, "", ms / 1e3}; }
+summary ended(status s, const std::string& name = "k") { return {name, "GPU", "warm", s, "why"}; }
+
+side runs(const std::vector<double>& times_ms) {
+  side out;
+  for (const double ms : times_ms) out.push_back({timed(ms)});
+  return out;
+}
+
+std::string outcome(const side& baseline, const side& candidate, const gate_options& o = {}) {
+  const gate_report report = compare_runs(baseline, candidate, o);
+  std::string out;
+  for (const finding& f : report.findings) detail::append(out, " ", name_of(f.verdict));
+  return out + (report.passed ? ", passed" : ", failed");
+}
+
+}  // namespace
+
+TEST_CASE("critical values agree with closed forms and with the table of t") {
+  for (const double p : {0.05, 1e-3, 1e-7}) {
+    CHECK(critical_t(p, 1) == near(1 / std::tan(M_PI * p), 1e-6));
+    CHECK(critical_t(p, 2) == near((1 - 2 * p) / std::sqrt(2 * p * (1 - p)), 1e-6));
+  }
+  CHECK(critical_t(0.025, 4) == near(2.776, 3e-4));
+  CHECK(critical_t(0.001, 30) == near(3.385, 3e-4));
+  CHECK(critical_t(0.05, 1000) == near(1.646, 3e-4));
+  CHECK(digamma(1) == near(-0.5772156649, 1e-7));
+  CHECK(trigamma(0.5) == near(M_PI * M_PI / 2, 1e-7));
+}
+
+TEST_CASE("the interval of one case is Student's") {
+  const auto times = [](double centre) {
+    return runs({std::exp(centre - 0.01), std::exp(centre), std::exp(centre + 0.01)});
+  };
+  const finding f = compare_runs(times(0), times(0.1)).findings.at(0);
+  const double half_width = 2.1318 * 0.01 * std::sqrt(2.0 / 3);
+  CHECK(*f.change == near(std::expm1(0.1)));
+  CHECK(f.range->low == near(std::expm1(0.1 - half_width), 1e-4));
+  CHECK(f.range->high == near(std::expm1(0.1 + half_width), 1e-4));
+}
+
+TEST_CASE("slower needs the threshold, the floor and significance") {
+  const side baseline = runs({1, 1.001, 0.999});
+  CHECK(outcome(baseline, runs({1.1, 1.101, 1.099})) == "slower, failed");
+  CHECK(outcome(baseline, runs({0.5, 0.501, 0.499})) == "faster, passed");
+  CHECK(outcome(baseline, runs({1.02, 1.021, 1.019})) == "same, passed");
+  CHECK(outcome(baseline, runs({1.02, 1.021, 1.019}), {.threshold = 0.01}) == "slower, failed");
+  CHECK(outcome(baseline, runs({1.1, 1.101, 1.099}), {.floor = seconds{2e-4}}) == "same, passed");
+  CHECK(outcome(baseline, runs({0.9, 1.1, 1.4})) == "inconclusive, passed");
+  CHECK(outcome(baseline, runs({0.8, 1, 1.25})) == "inconclusive, passed");
+  CHECK(outcome(runs({1, 1}), runs({2, 2})) == "slower, failed");
+}
+
+TEST_CASE("one run a side proves nothing unless the noise is given") {
+  CHECK(outcome(runs({1}), runs({2})) == "inconclusive, passed");
+  CHECK(outcome(runs({1}), {{timed(2), timed(2.001)}}) == "inconclusive, passed");
+  CHECK(compare_runs(runs({1}), runs({2})).without_noise == 1);
+  CHECK(outcome(runs({1}), runs({1.01})) == "same, passed");
+  CHECK(outcome(runs({1}), runs({2}), {.noise = 0.01}) == "slower, failed");
+  CHECK(outcome(runs({1}), runs({1.1}), {.noise = 0.1}) == "inconclusive, passed");
+  CHECK(outcome(runs({1}), runs({2}), {.strict = true}) == "inconclusive, failed");
+  CHECK(outcome(runs({1}), runs({0.5}), {.strict = true}) == "inconclusive, passed");
+  CHECK(outcome(runs({1, 1.01}), runs({2})) == "slower, failed");
+}
+
+TEST_CASE("a case that vanishes or fails fails the gate, and a gap on both sides does not") {
+  const summary steady = timed(1, "other");
+  const side baseline{{steady, timed(1)}};
+  CHECK(outcome(baseline, {{steady}}) == "missing same, failed");
+  CHECK(outcome(baseline, {{steady, ended(status::skipped)}}) == "missing same, failed");
+  for (const status s : {status::oom, status::wrong, status::error, status::faulted, status::timeout})
+    CHECK(outcome(baseline, {{steady, timed(1)}, {steady, ended(s)}}) == "failed same, failed");
+  CHECK(outcome({{steady, ended(status::oom)}}, {{steady, ended(status::oom)}}) == "incomparable same, passed");
+  CHECK(outcome({{steady, ended(status::wrong)}}, {{steady, ended(status::wrong)}}) == "failed same, failed");
+  CHECK(outcome({{steady, ended(status::wrong)}}, baseline) == "incomparable same, passed");
+  CHECK(outcome({{steady}}, baseline) == "incomparable same, passed");
+  CHECK(outcome({}, baseline) == "incomparable incomparable, failed");
+}
+
+TEST_CASE("methods are never mixed, and models of device only on request") {
+  summary cold = timed(3);
+  cold.method = "flush";
+  summary elsewhere = timed(1);
+  elsewhere.device = "other GPU";
+  CHECK(outcome(runs({1}), {{cold}}, {.allow_different_devices = true}) == "incomparable, failed");
+  CHECK(outcome({{timed(1)}, {cold}}, {{cold}, {timed(1)}}) == "same same, passed");
+  CHECK(outcome({{timed(1)}, {cold}}, {{cold}}) == "missing same, failed");
+  CHECK(outcome(runs({1}), {{elsewhere}}) == "incomparable, failed");
+  const gate_report allowed = compare_runs(runs({1}), {{elsewhere}}, {.allow_different_devices = true});
+  CHECK(allowed.passed);
+  CHECK_THAT(allowed.findings[0].note, says("GPU against other GPU"));
+}
+
+TEST_CASE("a case is its name and parameters, in any order, on any index") {
+  CHECK(identity_of("k", {{"n", 1e6}, {"a", "x"}}) == identity_of("k", {{"a", "x"}, {"n", 1000000}}));
+  CHECK(identity_of("k", {{"a", "x n=1"}}) != identity_of("k", {{"a", "x"}, {"n", 1}}));
+  const result first{.device = {.index = 0, .name = "GPU", .uuid = "a"}, .method = {.seed = 1}};
+  CHECK((summary_of(first) == summary_of({.device = {.index = 1, .name = "GPU", .uuid = "b"}})));
+  CHECK(summary_of(first).method != summary_of({.method = {.init = "zero"}}).method);
+}
+
+TEST_CASE("among 500 noisy cases a planted 10% is caught, and noise seldom is") {
+  std::mt19937 random{1};
+  std::normal_distribution<double> noise{1, 0.01};
+  const auto three_runs = [&](double planted) {
+    side out(3);
+    for (std::vector<summary>& run : out)
+      for (int i = 0; i < 500; ++i) run.push_back(timed(noise(random) * (i == 9 ? planted : 1), std::to_string(i)));
+    return out;
+  };
+  int alarms = 0;
+  for (int trial = 0; trial < 100; ++trial) {
+    const side baseline = three_runs(1);
+    alarms += compare_runs(baseline, three_runs(1)).passed ? 0 : 1;
+    const finding worst = compare_runs(baseline, three_runs(1.1)).findings[0];
+    REQUIRE((worst.identity == "9" && worst.verdict == verdict::slower));
+  }
+  CHECK(alarms < 5);
+}
+
+TEST_CASE("rounds alternate, cancel drift, and go on only while a case is in doubt") {
+  std::string order;
+  const auto drifting = [&order](double slowdown, std::size_t disturbed_start) {
+    order.clear();
+    return alternate([&](bool is_new, std::size_t) {
+      order += is_new ? 'B' : 'A';
+      const double drift = 1 + 0.002 * static_cast<double>(order.size());
+      return std::vector{timed(drift * (is_new ? slowdown : 1) * (order.size() == disturbed_start ? 1.5 : 1))};
+    });
+  };
+  const gate_report equal = drifting(1, 0);
+  CHECK(equal.findings[0].verdict == verdict::same);
+  CHECK(std::fabs(*equal.findings[0].change) < 1e-4);
+  CHECK(order == "ABBAABBA");
+  CHECK(drifting(1.03, 0).findings[0].verdict == verdict::slower);
+  CHECK(drifting(1, 2).findings[0].verdict == verdict::same);
+  CHECK(order.size() == 16);
+  CHECK(drifting(1.03, 1).findings[0].verdict == verdict::slower);
+}
