@@ -18,10 +18,10 @@ if(NOT TARGET bench::bench)
   target_include_directories(bench::bench INTERFACE "${bench_include_dir}")
   target_compile_features(bench::bench INTERFACE cxx_std_20)
   set_target_properties(bench::bench PROPERTIES BENCH_INCLUDE_DIR "${bench_include_dir}")
-  if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION AND CMAKE_VERSION VERSION_LESS 3.25.2)
+  if(CMAKE_VERSION VERSION_LESS 3.25.2)
     # These versions do not know that nvcc has C++20.
-    set_property(TARGET bench::bench PROPERTY INTERFACE_COMPILE_FEATURES "")
-    target_compile_options(bench::bench INTERFACE "$<$<COMPILE_LANGUAGE:CXX,CUDA,HIP>:-std=c++20>")
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
   endif()
 endif()
 

@@ -219,7 +219,7 @@ TEST_CASE("flags that are misspelt or cannot go together") {
   CHECK_THAT(run.err, says(message));
 }
 
-TEST_CASE("--once launches each case once") {
+TEST_CASE("the flag --once launches each case once") {
   const test::finished run = sandbox{}.run("--once --number 1:2", "TROUBLE_AT=2 TROUBLE=print");
   CHECK(run.out == "trouble number=1 label=plain: launched\nnoise\ntrouble number=2 label=plain: launched\n");
 }

@@ -74,7 +74,7 @@ TEST_CASE("a flag replaces one field of the default points") {
   CHECK_THROWS_WITH(s.validate({{"order", "diagonal"}}), says("--order: 'diagonal' is not one of rows, columns"));
 }
 
-TEST_CASE("--type chooses from a type list") {
+TEST_CASE("the flag --type chooses from a type list") {
   bench::app::suite s;
   s.add<idle, params>(bench::types<float, double>{});
   CHECK(listed(s, {{"type", "fp64"}}) == "type=fp64 m=1 n=2 order=rows");

@@ -231,14 +231,15 @@ TEST_CASE("each doubt has its warning, and a sound measurement has none") {
 }
 
 TEST_CASE("a fault at any call is a row, and leaks nothing") {
-  scripted rehearsal;
+  const script small{.info = {.memory_bytes = bench::Mi, .last_level_bytes = bench::Ki}};
+  scripted rehearsal{small};
   const bench::options o{.repeat = 2, .cache = bench::cache::rotate, .copies = 2, .batch = 2, .device_warmup = {}};
   run_for(rehearsal, us, {.device_warmup = {}});
   const std::size_t before = rehearsal.log().size();
   REQUIRE(bench::run<doubling>(rehearsal, doubling_params{}, o).ok());
   std::size_t survived = 0;
   for (std::size_t planted = before + 1; planted <= rehearsal.log().size(); ++planted) {
-    scripted d;
+    scripted d{small};
     run_for(d, us, {.device_warmup = {}});
     d.plan().before = [&](std::string_view) {
       if (d.log().size() >= planted) throw bench::error{"planted", status::faulted};

@@ -6,7 +6,10 @@ bench_command_test("packaging: FetchContent" "${here}/consume.sh" fetched "${PRO
 bench_command_test("packaging: misshapen kernels do not compile" "${here}/misshapen.sh" "${CMAKE_CXX_COMPILER}")
 bench_command_test("packaging: the docs quote compiled code" "${here}/docs.sh")
 
-bench_command_test("packaging: each header compiles alone" "${here}/headers.sh" "!/(hip|cuda)[/.]|^bench/gpu.hpp" "${CMAKE_CXX_COMPILER}")
+foreach(layers "core|model|measure|rtc|backend/(cpu|gpu|scripted)|bench.hpp" "report|store" app)
+  bench_command_test("packaging: each header of ${layers} compiles alone" "${here}/headers.sh" "^bench/(${layers})" "${CMAKE_CXX_COMPILER}")
+  set_tests_properties("packaging: each header of ${layers} compiles alone" PROPERTIES COST 100)
+endforeach()
 foreach(vendor hip cuda)
   set(name "packaging: each ${vendor} header compiles alone")
   if(TARGET bench::${vendor})
@@ -24,4 +27,4 @@ foreach(vendor hip cuda)
 endforeach()
 
 # The slowest go first, so that the rest fill in around them.
-set_tests_properties("packaging: find_package after a move" "packaging: each header compiles alone" PROPERTIES COST 200)
+set_tests_properties("packaging: find_package after a move" PROPERTIES COST 200)

@@ -19,6 +19,6 @@ for page in README.md docs/*.md; do
   done < <(grep -nE '^```(cpp|cmake|toml)$' "$page")
   while read -r link; do
     [ -e "$(dirname "$page")/$link" ] || { echo "$page: $link leads nowhere" && status=1; }
-  done < <(grep -oE '\]\([^):#]+' "$page" | cut -c3-)
+  done < <(sed '/^```/,/^```/d' "$page" | grep -oE '\]\([^)#]+' | cut -c3- | grep -v '://')
 done
 exit $status
