@@ -91,7 +91,8 @@ int main() {
     time_command("query by device, date and type (1/8)",
                  {program, "query", db, "--device", "gfx942", "--since", "2026-01-04", "--param", "type=fp32"});
     time_command("summary of one benchmark's sweep", {program, "query", db, "--benchmark", "kernel3", "--by", "n"});
-    time_command("compare two runs with two", {program, "compare", db + "@run1," + db + "@run2", db + "@last2"});
+    time_command("compare two runs with two",
+                 {program, "compare", "--baseline", db + "@run1", db + "@run2", "--candidate", db + "@last2"});
     time_command("compare all with all", {program, "compare", db, db});
     std::filesystem::remove(db);
   }

@@ -61,30 +61,17 @@ class database {
 
   /// In the order added. None for an unknown id.
   std::vector<result> results_of(const std::string& run_id) {
-    std::vector<run_results> found = select({.runs = {run_id}});
-    return found.empty() ? std::vector<result>{} : std::move(found[0].results);
+    std::map<std::int64_t, std::vector<result>> found = results_by_run({.runs = {run_id}});
+    return found.empty() ? std::vector<result>{} : std::move(found.begin()->second);
   }
 
   /// The results that pass, under their runs, oldest first.
   std::vector<run_results> select(const filter& f = {}) {
-    const filter_clause where{f};
-    std::map<std::int64_t, std::vector<result>> by_run;
-    std::map<std::int64_t, device_info> devices;
-    sqlite::statement row = sql_.select(
-        "SELECT m.key, m.run, m.device, d.document FROM measurements m CROSS JOIN documents d ON d.result = m.key" +
-            where.sql,
-        where.arguments);
-    while (row.next()) {
-      result r = detail::reading(sql_.path() + ": result " + row.text(0),
-                                 [&] { return result_from_json(detail::parse_json(row.text(3))); });
-      if (!devices.contains(row.integer(2))) devices[row.integer(2)] = device_at(row.integer(2));
-      r.device = devices[row.integer(2)];
-      by_run[row.integer(1)].push_back(std::move(r));
-    }
+    std::map<std::int64_t, std::vector<result>> by_run = results_by_run(f);
     std::vector<run_results> out;
-    for (auto& [key, results] : by_run) out.push_back({run_at(key), std::move(results)});
-    std::stable_sort(out.begin(), out.end(),
-                     [](const run_results& a, const run_results& b) { return a.run.started < b.run.started; });
+    for (sqlite::statement run = sql_.select("SELECT key FROM runs ORDER BY started, key"); run.next();)
+      if (const auto found = by_run.find(run.integer(0)); found != by_run.end())
+        out.push_back({run_at(found->first), std::move(found->second)});
     return out;
   }
 
@@ -123,6 +110,24 @@ class database {
     for (std::size_t i = 0; i < std::size(status_names); ++i)
       if (name == status_names[i]) return static_cast<status>(i);
     detail::reject("%s: a result has the unknown status '%s'", sql_.path().c_str(), name.c_str());
+  }
+
+  std::map<std::int64_t, std::vector<result>> results_by_run(const filter& f) {
+    const filter_clause where{f};
+    std::map<std::int64_t, std::vector<result>> by_run;
+    std::map<std::int64_t, device_info> devices;
+    sqlite::statement row = sql_.select(
+        "SELECT m.key, m.run, m.device, d.document FROM measurements m CROSS JOIN documents d ON d.result = m.key" +
+            where.sql,
+        where.arguments);
+    while (row.next()) {
+      result r = detail::reading(sql_.path() + ": result " + row.text(0),
+                                 [&] { return result_from_json(detail::parse_json(row.text(3))); });
+      if (!devices.contains(row.integer(2))) devices[row.integer(2)] = device_at(row.integer(2));
+      r.device = devices[row.integer(2)];
+      by_run[row.integer(1)].push_back(std::move(r));
+    }
+    return by_run;
   }
 
   std::int64_t run_key(const std::string& id) {
@@ -178,8 +183,7 @@ class database {
     const std::int64_t run = run_key(incoming.run.id);
     // Counted, because a run may hold two results that are alike.
     std::unordered_map<std::string, std::size_t> held;
-    if (sql_.integer("SELECT 1 FROM measurements WHERE run = ?", {run}))
-      for (const result& r : results_of(incoming.run.id)) ++held[signature_of(r)];
+    for (const result& r : results_of(incoming.run.id)) ++held[signature_of(r)];
     std::size_t added = 0;
     for (const result& r : incoming.results) {
       const auto same = held.empty() ? held.end() : held.find(signature_of(r));

@@ -5,6 +5,7 @@
 #include <bench/store/noise.hpp>
 #include <bench/store/summary.hpp>
 #include <map>
+#include <tuple>
 #include <unordered_map>
 
 namespace bench::store {
@@ -203,8 +204,8 @@ class jury {
       ++report_.counts[static_cast<std::size_t>(f.verdict)];
       if (f.fails_gate) report_.passed = false;
     }
-    std::stable_sort(report_.findings.begin(), report_.findings.end(), [](const finding& a, const finding& b) {
-      return a.verdict != b.verdict ? a.verdict < b.verdict : a.change > b.change;
+    std::sort(report_.findings.begin(), report_.findings.end(), [](const finding& a, const finding& b) {
+      return std::tie(a.verdict, b.change, a.identity, a.note) < std::tie(b.verdict, a.change, b.identity, b.note);
     });
     return std::move(report_);
   }
