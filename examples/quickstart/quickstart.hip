@@ -24,7 +24,7 @@ struct saxpy {
 
   saxpy(bench::context& ctx, const saxpy_params& params) : p{params}, x{ctx, p.n}, y{ctx, p.n} {}
 
-  bench::work work() const { return {.flops = 2.0 * p.n, .bytes = 12.0 * p.n}; }
+  bench::work work() const { return {.flops = 2 * p.n, .bytes = 12 * p.n}; }
 
   void operator()(bench::stream s) {
     saxpy_kernel<<<bench::ceil_div(p.n, p.block), p.block, 0, bench::gpu::native(s)>>>(2.F, x.data(), y.data(), p.n);

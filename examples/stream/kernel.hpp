@@ -29,7 +29,7 @@ class kernel {
 
   kernel(bench::context& ctx, const params& p)
       : cpu_{dynamic_cast<bench::cpu::device*>(&ctx.device())},
-        n_{checked(p, cpu_ != nullptr).n},
+        n_{checked_length(p, cpu_ != nullptr)},
         span_{!about.reduces    ? 1
               : cpu_ != nullptr ? on_cpu<T, Op>::span
                                 : on_gpu<T>::span(Op, p.block)},
@@ -82,12 +82,12 @@ class kernel {
   }
 
  private:
-  static const params& checked(const params& p, bool is_cpu) {
+  static std::size_t checked_length(const params& p, bool is_cpu) {
     if (p.n == 0 || p.block == 0) throw bench::error{"n and block must be at least 1"};
     if (p.occupancy < 0) throw bench::error{"occupancy cannot be negative"};
     if (is_cpu && (p.block != params{}.block || p.occupancy != 0))
       throw bench::skip{"block and occupancy apply only to a GPU"};
-    return p;
+    return p.n;
   }
 
   static void fetch(const bench::untyped_buffer& from, std::vector<T>& to, std::size_t first, std::size_t count) {

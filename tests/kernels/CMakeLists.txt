@@ -3,8 +3,12 @@
 # These programs wait for compilers, and gain nothing from being optimised.
 add_compile_options(-O0)
 
+add_library(quickstart_kernels INTERFACE)
+bench_embed_kernels(quickstart_kernels "${PROJECT_SOURCE_DIR}/examples/quickstart/quickstart.hip")
+add_dependencies(generated-headers quickstart_kernels)
+
 add_library(kernel_list STATIC list.cpp)
-target_link_libraries(kernel_list PRIVATE stream_kernels)
+target_link_libraries(kernel_list PRIVATE quickstart_kernels stream_kernels)
 bench_precompile(kernel_list)
 
 include(CheckCXXSourceCompiles)

@@ -17,6 +17,7 @@ for page in README.md docs/*.md; do
       <(awk -v name="[${mark#*:}]" '$NF == name && NF == 2 { inside = !inside; next } inside' "${mark%:*}" | unindent) ||
       { echo "$page:$line differs from $mark" && status=1; }
   done < <(grep -nE '^```(cpp|cmake|toml)$' "$page")
+  # shellcheck disable=SC2016  # the backquotes are Markdown's
   while read -r link; do
     [ -e "$(dirname "$page")/$link" ] || { echo "$page: $link leads nowhere" && status=1; }
   done < <(sed '/^```/,/^```/d' "$page" | grep -oE '\]\([^)#]+' | cut -c3- | grep -v '://')

@@ -195,7 +195,7 @@ TEST_CASE("compare gates on files and databases alike, and reports the worst fir
   CHECK(d.ask("SELECT json_extract(readfile('v.json'), '$.passed', '$.cases[2].verdict')") == "[false,\"same\"]\n");
   CHECK_THAT(d.out("bench-results compare --baseline b?.json --candidate a?.json"), says("Passed: 2 faster, 1 same"));
   CHECK_THAT(d.out("bench-results compare a1.json,a2.json b1.json --floor 2ms"), says("Passed: 3 same"));
-  CHECK_THAT(d.out("bench-results compare a1.json,a1.json b1.json"), says("3 of the cases have one run a side"));
+  d.fails(1, "bench-results compare a1.json,a1.json b1.json", "3 of the cases have one run a side");
   d.fails(1, "bench-results compare a1.json b1.json --noise 1%", "2 slower");
   d.fails(1, "bench-results compare a1.json babelstream.csv", "no overlap");
   d.fails(1, "sed 's/Some GPU/Other/' a1.json >c.json; bench-results compare a1.json c.json", "devices differ");

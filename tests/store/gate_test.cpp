@@ -63,15 +63,17 @@ TEST_CASE("slower needs the threshold, the floor and significance") {
   CHECK(outcome(runs({1, 1}), runs({2, 2})) == "slower, failed");
 }
 
-TEST_CASE("one run a side proves nothing unless the noise is given") {
-  CHECK(outcome(runs({1}), runs({2})) == "inconclusive, passed");
-  CHECK(outcome(runs({1}), {{timed(2), timed(2.001)}}) == "inconclusive, passed");
+TEST_CASE("with one run a side the noise is assumed, unless it is given") {
+  CHECK(outcome(runs({1}), runs({2})) == "slower, failed");
+  CHECK(outcome(runs({1}), runs({1.1})) == "slower, failed");
+  CHECK(outcome(runs({1}), runs({1.04})) == "inconclusive, passed");
+  CHECK(outcome(runs({1}), {{timed(1.04), timed(1.0401)}}) == "inconclusive, passed");
   CHECK(compare_runs(runs({1}), runs({2})).without_noise == 1);
   CHECK(outcome(runs({1}), runs({1.01})) == "same, passed");
-  CHECK(outcome(runs({1}), runs({2}), {.noise = 0.01}) == "slower, failed");
+  CHECK(outcome(runs({1}), runs({1.04}), {.noise = 0.01}) == "slower, failed");
   CHECK(outcome(runs({1}), runs({1.1}), {.noise = 0.1}) == "inconclusive, passed");
-  CHECK(outcome(runs({1}), runs({2}), {.strict = true}) == "inconclusive, failed");
-  CHECK(outcome(runs({1}), runs({0.5}), {.strict = true}) == "inconclusive, passed");
+  CHECK(outcome(runs({1}), runs({1.04}), {.strict = true}) == "inconclusive, failed");
+  CHECK(outcome(runs({1}), runs({0.96}), {.strict = true}) == "inconclusive, passed");
   CHECK(outcome(runs({1, 1.01}), runs({2})) == "slower, failed");
 }
 

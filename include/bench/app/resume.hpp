@@ -61,10 +61,11 @@ inline run_results run_to_resume(const settings& given, store::database* db, con
     }
     set_aside(given.json, why_not);
   }
-  const std::vector<run_info> runs = db != nullptr ? db->runs() : std::vector<run_info>{};
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    if (!why_not_resumable({*run, {}}, now, device).empty()) continue;
-    run_results earlier{*run, db->results_of(run->id)};
+  std::vector<run_info> runs = db != nullptr ? db->runs() : std::vector<run_info>{};
+  std::reverse(runs.begin(), runs.end());
+  for (const run_info& run : runs) {
+    if (!why_not_resumable({run, {}}, now, device).empty()) continue;
+    run_results earlier{run, db->results_of(run.id)};
     if (why_not_resumable(earlier, now, device).empty()) return earlier;
   }
   return {now, {}};

@@ -34,7 +34,7 @@ class suite {
   template <class Kernel, class Params = no_params, class Points = sweep<Params>>
   void add(Points points = {}) {
     add_flags<Params>();
-    sources_.emplace_back([points](const plan& p, const field_settings& given) {
+    sources_.emplace_back([points = std::move(points)](const plan& p, const field_settings& given) {
       return make_candidates<Kernel, Params>(resolve<Params>(points, p, given));
     });
   }
@@ -46,7 +46,7 @@ class suite {
       type_names_.insert(c.params.front().value.text());
     add_flag({"type", "the element type", ""});
     add_flags<Params>();
-    sources_.emplace_back([list, points](const plan& p, const field_settings& given) {
+    sources_.emplace_back([list, points = std::move(points)](const plan& p, const field_settings& given) {
       std::vector<candidate> all = make_candidates<Kernel, Params>(list, resolve<Params>(points, p, given));
       if (const auto wanted = given.find("type"); wanted != given.end())
         std::erase_if(all, [&](const candidate& c) {

@@ -51,8 +51,8 @@ struct api {
   static error allocate_coherent(void** memory, std::size_t bytes) {
     return cudaHostAlloc(memory, bytes, cudaHostAllocMapped);
   }
-  static error device_address(void** on_device, void* on_host, unsigned flags) {
-    return cudaHostGetDevicePointer(on_device, on_host, flags);
+  static error device_address(void** address, void* on_host, unsigned flags) {
+    return cudaHostGetDevicePointer(address, on_host, flags);
   }
   static constexpr auto release = cudaFree;
   static constexpr auto release_coherent = cudaFreeHost;

@@ -33,7 +33,7 @@
 // included too. They are left out of nvcc's device pass, which would only throw them away, and where
 // BENCH_PRECOMPILED says that they are linked in: see bench_precompile() in docs/installing.md.
 #if defined(BENCH_PRECOMPILING)
-#define BENCH_API
+#define BENCH_API [[gnu::used]] inline
 #define BENCH_DEFINITIONS 1
 #elif defined(BENCH_PRECOMPILED) || defined(__CUDA_ARCH__)
 #define BENCH_API

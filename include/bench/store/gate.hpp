@@ -16,13 +16,16 @@ inline constexpr const char* verdict_names[] = {"failed",       "missing", "slow
                                                 "incomparable", "faster",  "same"};
 constexpr const char* name_of(verdict v) { return verdict_names[static_cast<int>(v)]; }
 
+/// Taken for the noise between runs where nothing shows it. It is generous, and still lets no gross change pass.
+inline constexpr double assumed_noise = 0.02;
+
 struct gate_options {
   /// A change must exceed both this fraction of the baseline's time and `floor`.
   double threshold = 0.03;
   seconds floor{50e-9};
   /// The chance, over all cases together, that noise alone makes any seem slower.
   double false_alarm = 0.02;
-  /// The relative standard deviation between runs, for cases that have one run a side.
+  /// The relative standard deviation between runs, for cases that have one run a side. Unset: `assumed_noise`.
   std::optional<double> noise = {};
   /// Run i of each side was made next to run i of the other.
   bool paired = false;
@@ -229,21 +232,20 @@ class jury {
     const double margin = std::fmax(options_.threshold, options_.floor.count() / *f.baseline_s);
     f.change = std::expm1(d.mean);
     const bool large = std::fabs(*f.change) > margin;
-    if (d.scatter.freedom == 0 && !options_.noise) {
-      ++report_.without_noise;
-      f.verdict = large ? verdict::inconclusive : verdict::same;
-    } else {
-      constexpr double known_exactly = 1000;
-      const noise n = d.scatter.freedom > 0 ? moderated(d.scatter, common)
-                                            : noise{*options_.noise * *options_.noise, known_exactly};
-      const double standard_error = std::sqrt(n.variance * d.weight);
-      const limits& t = limits_for(n.freedom);
-      f.range = {std::expm1(d.mean - t.range * standard_error), std::expm1(d.mean + t.range * standard_error)};
-      if (large && std::fabs(d.mean) > t.significant * standard_error)
-        f.verdict = d.mean > 0 ? verdict::slower : verdict::faster;
-      else
-        f.verdict = f.range->low >= -margin && f.range->high <= margin ? verdict::same : verdict::inconclusive;
-    }
+    const bool assumed = d.scatter.freedom == 0 && !options_.noise;
+    report_.without_noise += assumed ? 1 : 0;
+    constexpr double known_exactly = 1000;
+    const double stated = options_.noise.value_or(assumed_noise);
+    const noise n = d.scatter.freedom > 0 ? moderated(d.scatter, common) : noise{stated * stated, known_exactly};
+    const double standard_error = std::sqrt(n.variance * d.weight);
+    const limits& t = limits_for(n.freedom);
+    const interval range{std::expm1(d.mean - t.range * standard_error), std::expm1(d.mean + t.range * standard_error)};
+    if (!assumed) f.range = range;
+    const bool within = assumed ? !large : range.low >= -margin && range.high <= margin;
+    if (large && std::fabs(d.mean) > t.significant * standard_error)
+      f.verdict = d.mean > 0 ? verdict::slower : verdict::faster;
+    else
+      f.verdict = within ? verdict::same : verdict::inconclusive;
     f.fails_gate = f.verdict == verdict::slower || (options_.strict && *f.change > margin);
   }
 

@@ -43,10 +43,9 @@ inline std::string remarks(const gate_report& r, std::size_t rows) {
     out += detail::text("\nThese are the worst %zu of %zu cases.\n", rows, r.findings.size());
   if (r.without_noise > 0)
     out += detail::text(
-        "\n%zu of the cases have one run a side, which does not show the noise between runs, so none of them can be "
-        "called slower.\nGive either side a second run, state the noise with --noise, or let the threshold alone "
-        "decide with --strict.\n",
-        r.without_noise);
+        "\n%zu of the cases have one run a side, which does not show the noise between runs, so %g%% is assumed.\n"
+        "Give either side a second run, or state the noise with --noise.\n",
+        r.without_noise, 100 * assumed_noise);
   return out;
 }
 
