@@ -29,7 +29,7 @@ TEST_CASE("bench-stream checks every kernel, and counts its traffic as BabelStre
   const nlohmann::json results = nlohmann::json::parse(run.out).at("results");
   const std::map<std::string, int> arrays{{"init", 1},  {"read", 1}, {"copy", 2},     {"scale", 2},   {"add", 3},
                                           {"triad", 3}, {"dot", 2},  {"stencil3", 2}, {"stencil5", 2}};
-  REQUIRE(results.size() == 9 * 2 * 3);
+  REQUIRE(results.size() == arrays.size() * 2 * 3);
   for (const nlohmann::json& r : results) {
     CHECK(r["check"] == "passed");
     CHECK(r["samples_s"].size() == 3);

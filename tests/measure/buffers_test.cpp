@@ -152,7 +152,7 @@ TEST_CASE("rotation comes back to a copy only after all the others") {
   const bench::result r =
       bench::run<doubling>(d, doubling_params{2 * Ki, length_s, [&](float* x, auto...) { used.push_back(x); }}, o);
   REQUIRE(r.check == bench::check::passed);
-  CHECK(r.method.copies * r.footprint_bytes >= 4 * 64 * Ki);
+  CHECK(r.method.copies * r.footprint_bytes >= 4 * d.info().last_level_bytes);
   used.pop_back();  // the check after timing
   CHECK(std::set(used.end() - static_cast<std::ptrdiff_t>(r.method.copies), used.end()).size() == r.method.copies);
 }

@@ -28,7 +28,9 @@ constexpr field_of<Params, T> field(T Params::* member, std::string_view name, s
 /// What `fields()` returns: `return bench::field_list(bench::field(&params::n, "n", "array length"), ...);`
 template <class... Fields>
 constexpr auto field_list(Fields... fields) {
-  return [=](auto& params, auto& visit) { (visit(fields.info, params.*fields.member), ...); };
+  return [=]([[maybe_unused]] auto& params, [[maybe_unused]] auto& visit) {
+    (visit(fields.info, params.*fields.member), ...);
+  };
 }
 
 namespace detail {
@@ -117,7 +119,7 @@ struct reflection_self_test {
 template <class Params, class Visit>
 void for_each_field(Params& params, Visit visit) {
   using plain = std::remove_const_t<Params>;
-  if constexpr (requires { plain::fields(); }) {
+  if constexpr (requires { plain::fields(); }) {  // NOLINT(bugprone-branch-clone): only one branch is instantiated
     plain::fields()(params, visit);
   } else {
     static_assert(!requires { &plain::fields; }, "Params::fields must be declared `static auto fields()`");

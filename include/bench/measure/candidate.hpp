@@ -155,9 +155,9 @@ candidate make_candidate(const Params& params = {}) {
 
 /// From anything that can be called with a `bench::stream`.
 template <class Launch>
-candidate make_candidate(std::string name, Launch launch, const work& w = {}) {
+candidate make_candidate(const std::string& name, Launch launch, const work& w = {}) {
   static_assert(std::is_invocable_v<Launch&, stream>, "the launcher must take a bench::stream");
-  return {std::move(name),
+  return {name,
           {},
           [launch, w](context&) { return detail::owned<subject>{new detail::lambda_subject<Launch>{launch, w}}; },
           false,

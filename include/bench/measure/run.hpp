@@ -47,8 +47,8 @@ std::vector<candidate> make_candidates(types<T...> /*list*/, const sweep<Params>
 /// `bench::run(gpu, "name", [&](bench::stream s) { ... })`
 template <class Launch>
   requires std::is_invocable_v<Launch&, stream>
-result run(device& d, std::string name, Launch&& launch, const options& o = {}, const work& w = {}) {
-  return measure(d, make_candidate(std::move(name), [&launch](stream s) { launch(s); }, w), o);
+result run(device& d, const std::string& name, Launch&& launch, const options& o = {}, const work& w = {}) {
+  return measure(d, make_candidate(name, [&launch](stream s) { launch(s); }, w), o);
 }
 
 template <class Kernel, class Params = no_params>
