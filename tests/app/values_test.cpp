@@ -25,7 +25,8 @@ struct idle {
 
 std::string listed(const bench::app::suite& s, const bench::app::field_settings& given) {
   std::string out;
-  for (const bench::candidate& c : s.cases({}, given)) bench::detail::append(out, "; ", to_text(c.params));
+  for (const bench::candidate& c : s.cases({.device = {}, .given = given}))
+    bench::detail::append(out, "; ", to_text(c.params));
   return out;
 }
 

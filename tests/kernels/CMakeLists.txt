@@ -7,8 +7,10 @@ add_library(quickstart_kernels INTERFACE)
 bench_embed_kernels(quickstart_kernels "${PROJECT_SOURCE_DIR}/examples/quickstart/quickstart.hip")
 add_dependencies(generated-headers quickstart_kernels)
 
-add_library(kernel_list STATIC list.cpp)
-target_link_libraries(kernel_list PRIVATE quickstart_kernels stream_kernels)
+# Each file of suites/ puts its programs on the list.
+file(GLOB listings CONFIGURE_DEPENDS suites/*.cpp)
+add_library(kernel_list OBJECT ${listings})
+target_link_libraries(kernel_list PRIVATE quickstart_kernels hardware_kernels)
 bench_precompile(kernel_list)
 
 include(CheckCXXSourceCompiles)

@@ -27,6 +27,20 @@ struct program {
   }
 };
 
-std::vector<program> listed_programs();
+/// A variable of this type, in a file of suites/, puts a program on the list.
+struct enlisted {
+  explicit enlisted(program (*make)()) noexcept { makers().push_back(make); }
+
+  static std::vector<program (*)()>& makers() {
+    static std::vector<program (*)()> all;
+    return all;
+  }
+};
+
+inline std::vector<program> listed_programs() {
+  std::vector<program> out;
+  for (const auto make : enlisted::makers()) out.push_back(make());
+  return out;
+}
 
 }  // namespace kernels

@@ -26,6 +26,14 @@ struct bad_restore : sound {
   using sound::sound;
   bool restore_every_launch = true;  // must say: Kernel::restore_every_launch must be
 };
+struct bad_figures : sound {
+  using sound::sound;
+  bench::record figures();  // must say: Kernel::figures must be
+};
+struct bad_adjust : sound {
+  using sound::sound;
+  void adjust(bench::options&);  // must say: Kernel::adjust must be
+};
 struct bad_launch {
   explicit bad_launch(bench::context&);
   void operator()();  // must say: a Kernel needs `void operator()
@@ -44,7 +52,7 @@ std::vector<bench::candidate> all_of() {
 
 int main() {
 #ifdef MISSHAPEN
-  all_of<bad_work, bad_check, hidden_reset, bad_restore, bad_launch>();
+  all_of<bad_work, bad_check, hidden_reset, bad_restore, bad_figures, bad_adjust, bad_launch>();
   bench::to_record(bad_field{});
 #endif
   return all_of<sound>().empty() ? 1 : 0;

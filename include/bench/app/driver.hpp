@@ -2,66 +2,78 @@
 #pragma once
 
 #include <bench/app/flags.hpp>
-#include <bench/app/progress.hpp>
 #include <bench/app/provenance.hpp>
 #include <bench/app/resume.hpp>
-#include <bench/app/runner.hpp>
+#include <bench/app/rounds.hpp>
 
 namespace bench::app {
 
-/// A place for each case, holding its result if an earlier part of the run has one.
-inline std::vector<std::optional<result>> match_results(const std::vector<candidate>& cases,
-                                                        const std::vector<result>& earlier) {
-  std::multimap<std::string, const result*> unused;
-  for (const result& r : earlier) unused.emplace(label_of(r), &r);
-  std::vector<std::optional<result>> rows(cases.size());
-  for (std::size_t i = 0; i < cases.size(); ++i)
-    if (const auto found = unused.extract(label_of(cases[i]))) rows[i] = *found.mapped();
-  return rows;
+inline std::vector<run_results> read_own_runs(const std::string& path) {
+  if (store::is_sqlite_file(path)) return store::database::read_only(path).select();
+  return detail::reading(path, [&] { return detail::result_document{detail::contents_or_reject(path)}.take(); });
 }
 
-inline void run_the_rest(runner& cases, outputs& files, std::vector<std::optional<result>>& rows) {
-  const auto left = static_cast<std::size_t>(std::count(rows.begin(), rows.end(), std::nullopt));
-  if (left != rows.size())
-    std::fprintf(stderr, "Resuming: %zu of %zu cases are done\n", rows.size() - left, rows.size());
-  progress line{left};
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (rows[i]) continue;
-    const std::string label = label_of(cases.cases()[i]);
-    line.starting(label);
-    rows[i] = cases.run(i);
-    if (rows[i]->failed()) line.failed(name_of(rows[i]->status), label);
-    files.add(*rows[i]);
+/// The highest rates in a result file, which must be of the same model of device. Empty without a path.
+inline std::optional<peaks> read_roofs(const std::string& path, const device_info& device) {
+  if (path.empty()) return std::nullopt;
+  std::vector<result> alike;
+  std::string other;
+  for (run_results& each : for_flag("roofs", [&] { return read_own_runs(path); })) {
+    for (result& r : each.results) {
+      if (r.device.name == device.name && r.device.compute_units == device.compute_units)
+        alike.push_back(std::move(r));
+      else
+        other = r.device.name;
+    }
   }
+  if (alike.empty() && !other.empty())
+    detail::reject("--roofs: %s was measured on %s, and this device is %s with %d compute units", path.c_str(),
+                   other.c_str(), device.name.c_str(), device.compute_units);
+  peaks found = measured_peaks(alike, "measured, in " + std::filesystem::path{path}.filename().string());
+  if (!found.bytes_per_s && found.compute.empty())
+    detail::reject("--roofs: %s has no checked result with a rate: save bench-roofline's with --json", path.c_str());
+  return found;
 }
 
-inline int run_and_save(runner& cases, const settings& given, const run_info& now) {
+inline void print_run(std::vector<result> rows, const std::string& summary, bool summary_only) {
+  const bool brief = summary_only && !summary.empty();
+  if (brief) std::erase_if(rows, [](const result& r) { return !r.failed(); });
+  if (!brief || !rows.empty()) print(rows);
+  if (!summary.empty()) std::printf("%s%s", rows.empty() ? "" : "\n", summary.c_str());
+}
+
+inline int run_and_save(const suite& s, runner& cases, const settings& given, const run_info& now) {
+  const std::optional<peaks> roofs = read_roofs(given.roofs, cases.device());
   std::optional<store::database> opened;
   store::database* db = given.db.empty() ? nullptr : &opened.emplace(given.db);
   run_results so_far = given.resume ? run_to_resume(given, db, now, cases.device()) : run_results{now, {}};
-  std::vector<std::optional<result>> rows = match_results(cases.cases(), so_far.results);
+  rounds sweep{cases, so_far.results};
   outputs files{given, db, std::move(so_far), cases.cases()};
 
   // However the sweep ends, what was measured is shown.
   int code = 0;
   std::exception_ptr problem;
+  std::string summary;
   try {
-    run_the_rest(cases, files, rows);
+    sweep.run(s, [&](result& r) {
+      if (roofs) use_roofs(r, *roofs);
+      files.add(r);
+    });
+    if (s.conclude) summary = s.conclude(sweep.results());
   } catch (const interrupted& by) {
     code = 128 + by.signal;
   } catch (const std::exception&) {
     problem = std::current_exception();
   }
-  std::vector<result> done;
-  for (std::optional<result>& row : rows)
-    if (row) done.push_back(std::move(*row));
-  if (!files.takes_stdout()) print(done);
-  if (done.size() != rows.size())
-    std::fprintf(stderr, "Stopped after %zu of %zu cases%s\n", done.size(), rows.size(),
+  const std::vector<result> done = sweep.results();
+  if (!files.takes_stdout()) print_run(done, summary, s.conclusion_only);
+  if (done.size() != cases.cases().size())
+    std::fprintf(stderr, "Stopped after %zu of %zu cases%s\n", done.size(), cases.cases().size(),
                  db != nullptr || is_plain_file(given.json) ? "; --resume runs the rest" : "");
-  files.finish(code == 0 && !problem);
+  if (std::fflush(stdout) != 0 && !problem)
+    problem = std::make_exception_ptr(error{"cannot write the table: " + std::generic_category().message(errno)});
+  files.finish(code == 0 && done.size() == cases.cases().size(), summary);
   if (problem) std::rethrow_exception(problem);
-  if (std::fflush(stdout) != 0) cannot_write("the table");
   return code != 0 ? code : std::any_of(done.begin(), done.end(), [](const result& r) { return r.failed(); }) ? 1 : 0;
 }
 
@@ -89,11 +101,11 @@ inline int run_suite(const suite& s, const settings& given, const run_info& now)
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
   if (given.in_process) {
     local_runner here{s, given};
-    return run_and_save(here, given, now);
+    return run_and_save(s, here, given, now);
   }
   const deferred_signals deferred;
   isolated_runner apart{s, given};
-  return run_and_save(apart, given, now);
+  return run_and_save(s, apart, given, now);
 }
 
 /// The whole program. 0: all is well; 1: a case failed; 2: bad usage or input; 130 and 143: interrupted.

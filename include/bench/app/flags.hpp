@@ -41,9 +41,10 @@ inline void add_method(CLI::App& cli, options& o) {
   add(cli, "sustain", "SECONDS", "Keep the device under load for this long, and report the settled figure",
       [&o](const std::string& t) { o.sustain = seconds{parse_as<double>(t)}; });
   count("batch", "Launches in each sample (default: by trial)", o.batch);
-  add(cli, "precision", "FRACTION", "The width of the median's interval at which sampling stops (default: 0.01)",
+  add(cli, "precision", "FRACTION",
+      detail::text("The width of the median's interval at which sampling stops (default: %g)", o.precision),
       [&o](const std::string& t) { o.precision = parse_as<double>(t); });
-  add(cli, "budget", "SECONDS", "The most time to spend sampling a case (default: 0.4)",
+  add(cli, "budget", "SECONDS", detail::text("The most time to spend sampling a case (default: %g)", o.budget.count()),
       [&o](const std::string& t) { o.budget = seconds{parse_as<double>(t)}; });
   cli.add_flag_callback(
          "--no-audit", [&o] { o.audit = false; }, "Do not look for stray writes, escaped work and the like")
@@ -66,11 +67,25 @@ inline void add_fields(CLI::App& cli, const suite& s, field_settings& given) {
   }
 }
 
+inline void add_own(CLI::App& cli, const suite& s, field_settings& given) {
+  const char* group = "This suite's own";
+  for (const own_flag& f : s.own_flags()) {
+    const auto keep = [&given, name = f.name](const std::string& text) { given[name] = text; };
+    if (f.kind.empty())
+      cli.add_flag_callback("--" + f.name, [keep] { keep("true"); }, f.help)->group(group);
+    else
+      add(cli, f.name, f.kind.c_str(), f.help, keep, group);
+  }
+}
+
 inline void add_saving(CLI::App& cli, settings& out) {
   const char* group = "Saving (each result is saved as it finishes; - as a FILE prints it instead of the table)";
   cli.add_option("--json", out.json, "All of each result, raw samples included")->type_name("FILE")->group(group);
   cli.add_option("--csv", out.csv, "A row for each result")->type_name("FILE")->group(group);
   cli.add_option("--markdown", out.markdown, "The table")->type_name("FILE")->group(group);
+  cli.add_option("--report", out.report, "One HTML page of plots and tables, written at the end")
+      ->type_name("FILE")
+      ->group(group);
   cli.add_option("--db", out.db, "Add the run to this SQLite database")->type_name("FILE")->group(group);
   cli.add_flag("--resume", out.resume,
                "Run only the cases that --json or --db lacks for this program, method and device")
@@ -112,7 +127,7 @@ inline void apply_recipe(CLI::App& cli, const std::string& path, const suite& s,
 inline void check_together(const settings& given) {
   if (given.resume && given.db.empty() && (given.json.empty() || given.json == "-"))
     detail::reject("--resume needs the --json file or the --db of the run");
-  if (given.once && !(given.json + given.csv + given.markdown + given.db).empty())
+  if (given.once && !(given.json + given.csv + given.markdown + given.db + given.report).empty())
     detail::reject("--once measures nothing, so there is nothing to save");
 }
 
@@ -122,12 +137,15 @@ inline void check_together(const settings& given) {
 inline std::optional<settings> parse_flags(const suite& s, const std::string& program, int argc,
                                            const char* const* argv) {
   settings out;
+  out.options = s.defaults;
   CLI::App cli{s.summary, program};
   cli.set_version_flag("--version", program + " (bench " + version + ")");
   cli.add_option("--device", out.device, "auto (default), cpu, hip[:N] or cuda[:N]")->type_name("NAME");
   cli.add_flag("--quick", out.quick, "Run a few small cases");
   cli.add_flag("--list", out.list, "List the cases, and run none");
   cli.add_option("--filter", out.filter, "Run the cases whose line in --list matches")->type_name("REGEX");
+  cli.add_option("--roofs", out.roofs, "Give percent of the roofs in this result file, such as bench-roofline's")
+      ->type_name("FILE");
   std::string config;
   cli.add_option("--config", config, "A TOML recipe whose keys are these flags; the command line overrides it")
       ->type_name("FILE");
@@ -135,6 +153,7 @@ inline std::optional<settings> parse_flags(const suite& s, const std::string& pr
   flags::add_saving(cli, out);
   flags::add_isolation(cli, out);
   cli.allow_extras();
+  flags::add_own(cli, s, out.fields);
   flags::add_fields(cli, s, out.fields);
   try {
     cli.parse(argc, argv);

@@ -68,10 +68,17 @@ class outputs : detail::pinned {
     if (clock::now() >= markdown_due_) save_markdown();
   }
 
-  void finish(bool complete) {
+  void finish(bool complete, const std::string& summary) {
     all_.run.complete = complete;
-    if (complete && db_ != nullptr) db_->finish_run(all_.run.id);
+    all_.run.summary = summary;
+    if (complete && db_ != nullptr) db_->finish_run(all_.run.id, summary);
     if (complete && json_) json_->overwrite(complete_at_, "true ");
+    if (json_ && !summary.empty()) json_.emplace(given_.json, json_body(), json_ending);
+    // Only now are the names of the figures known.
+    std::vector<std::string> figures;
+    for (const result& r : all_.results) detail::add_new_names(figures, r.figures);
+    csv_rows_.name_metrics(figures);
+    if (csv_ && !figures.empty()) csv_.emplace(given_.csv, csv_body(), "");
     if (!json_ && !given_.json.empty()) write_whole(given_.json, json_body() + json_ending);
     if (!csv_ && !given_.csv.empty()) write_whole(given_.csv, csv_body());
     if (!is_plain_file(given_.markdown) && !given_.markdown.empty())

@@ -9,23 +9,36 @@
 
 namespace bench::app {
 
-/// A case as `--list` shows it and `--filter` matches it.
-template <class Case>
-std::string label_of(const Case& c) {
-  return c.params.empty() ? c.name : c.name + " " + to_text(c.params);
-}
-
 class runner : detail::pinned {
  public:
   virtual ~runner() = default;
   virtual result run(std::size_t index) = 0;
+
+  /// Adds the cases that the suite wants after these results.
+  virtual void follow_up(const std::vector<result>& so_far) { add_matching(suite_.cases_after(the_plan(), so_far)); }
 
   [[nodiscard]] const device_info& device() const { return device_; }
   /// Those of a worker have only their names and parameters.
   [[nodiscard]] const std::vector<candidate>& cases() const { return cases_; }
 
  protected:
+  runner(const suite& s, settings given) : suite_{s}, given_{std::move(given)} {}
+
+  [[nodiscard]] plan the_plan() const { return {device_, given_.quick, suite_.brief, given_.fields}; }
+
+  void add_matching(std::vector<candidate> more) {
+    try {
+      const std::regex pattern{given_.filter};
+      for (candidate& c : more)
+        if (std::regex_search(label_of(c), pattern)) cases_.push_back(std::move(c));
+    } catch (const std::regex_error& e) {
+      detail::reject("--filter: '%s' is not a regular expression: %s", given_.filter.c_str(), e.what());
+    }
+  }
+
   // NOLINTBEGIN(readability-identifier-naming): they are private to the two kinds of runner
+  const suite& suite_;
+  settings given_;
   device_info device_;
   std::vector<candidate> cases_;
   // NOLINTEND(readability-identifier-naming)
@@ -33,18 +46,12 @@ class runner : detail::pinned {
 
 class local_runner final : public runner {
  public:
-  local_runner(const suite& s, const settings& given) : given_{given} {
+  local_runner(const suite& s, const settings& given) : runner{s, given} {
     std::string passed_over;
     opened_ = open_device(given.device, &passed_over);
     if (!passed_over.empty()) std::fprintf(stderr, "Using the CPU (%s)\n", passed_over.c_str());
     device_ = opened_->info();
-    cases_ = s.cases({device_, given.quick}, given.fields);
-    try {
-      const std::regex pattern{given.filter};
-      std::erase_if(cases_, [&](const candidate& c) { return !std::regex_search(label_of(c), pattern); });
-    } catch (const std::regex_error& e) {
-      detail::reject("--filter: '%s' is not a regular expression: %s", given.filter.c_str(), e.what());
-    }
+    add_matching(s.cases(the_plan()));
     if (cases_.empty()) detail::reject("no case matches the flags: --list shows those there are");
   }
 
@@ -58,14 +65,14 @@ class local_runner final : public runner {
   }
 
  private:
-  const settings& given_;
   std::unique_ptr<bench::device> opened_;
 };
 
-/// The worker's first line is its device and cases, or an error. Then it answers each index with a result.
+/// The worker's first line is its device and cases, or an error. Then it answers each index with a result. An array of
+/// results makes it add their follow-ups.
 class isolated_runner final : public runner {
  public:
-  isolated_runner(const suite& s, settings given) : suite_{s}, given_{std::move(given)} {
+  isolated_runner(const suite& s, settings given) : runner{s, std::move(given)} {
     const json hello = start();
     device_ = detail::read_device(detail::json_field{hello.at("device")});
     for (const json& c : hello.at("cases")) cases_.push_back({c.at(0), detail::json_field{c.at(1)}.entries(), {}});
@@ -76,6 +83,13 @@ class isolated_runner final : public runner {
     if (!worker_ || busy_) return;
     worker_->talk().send("");
     worker_->finish(seconds{5});
+  }
+
+  void follow_up(const std::vector<result>& so_far) override {
+    runner::follow_up(rounds_.emplace_back(so_far));
+    json all = json::array();
+    for (const result& r : so_far) all.push_back(detail::measured_json(r));
+    if (worker_) worker_->talk().send(detail::dump(all));
   }
 
   result run(std::size_t index) override {
@@ -106,6 +120,7 @@ class isolated_runner final : public runner {
     std::optional<local_runner> local;
     try {
       local.emplace(suite_, given_);
+      for (const std::vector<result>& round : rounds_) local->follow_up(round);
       local->warm_up();
     } catch (const std::exception& e) {
       parent.send(detail::dump({{"error", e.what()}, {"usage", dynamic_cast<const usage_error*>(&e) != nullptr}}));
@@ -114,8 +129,14 @@ class isolated_runner final : public runner {
     json cases = json::array();
     for (const candidate& c : local->cases()) cases.push_back(json::array({c.name, detail::json_of(c.params)}));
     parent.send(detail::dump({{"device", detail::json_of(local->device())}, {"cases", cases}}));
-    for (std::string index; !(index = parent.receive().value_or("")).empty();) {
-      const result r = local->run(std::stoull(index));
+    for (std::string line; !(line = parent.receive().value_or("")).empty();) {
+      if (line.front() == '[') {
+        std::vector<result> so_far;
+        for (const json& item : json::parse(line)) so_far.push_back(result_from_json(item));
+        local->follow_up(so_far);
+        continue;
+      }
+      const result r = local->run(std::stoull(line));
       std::fflush(stdout);
       parent.send(detail::dump(to_json(r)));
     }
@@ -145,8 +166,8 @@ class isolated_runner final : public runner {
     }
   }
 
-  const suite& suite_;
-  settings given_;
+  /// What each round of follow-ups was chosen from. A new worker inherits it.
+  std::vector<std::vector<result>> rounds_;
   std::optional<child_process> worker_;
   bool busy_ = false;
 };

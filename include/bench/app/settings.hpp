@@ -12,12 +12,15 @@ struct settings {
   bool list = false;
   std::string filter;
   field_settings fields;
+  /// A file of results whose highest rates replace the table's peaks.
+  std::string roofs;
 
   /// Paths. Each but `db` may be "-", for standard output.
   std::string json;
   std::string csv;
   std::string markdown;
   std::string db;
+  std::string report;
   bool resume = false;
 
   /// For each case, beyond any sustained time. 0 for none.

@@ -8,15 +8,34 @@
 
 namespace bench::app {
 
+/// The text given for each field or flag of the suite's own, by its name.
+using field_settings = std::map<std::string, std::string, std::less<>>;
+
 /// What a suite's default points may depend on.
 struct plan {
   device_info device;
   /// `--quick`: give a few small cases.
   bool quick = false;
+  /// The suite's `brief`.
+  bool brief = false;
+  field_settings given = {};
+
+  [[nodiscard]] bool has(std::string_view flag) const { return given.contains(flag); }
+
+  /// What a flag was given, as a value, a list or a range. None if it was not given.
+  template <class T>
+  [[nodiscard]] std::vector<T> values(const std::string& flag) const {
+    return has(flag) ? for_flag(flag, [&] { return parse_values<T>(given.at(flag)); }) : std::vector<T>{};
+  }
 };
 
-/// The text given for each field, by the field's name.
-using field_settings = std::map<std::string, std::string, std::less<>>;
+/// A flag that sets no field. The suite's functions find it in their `plan`.
+struct own_flag {
+  std::string name;
+  std::string help;
+  /// What `--help` calls its value. Empty for a switch.
+  std::string kind = {};
+};
 
 /// A flag that sets a field of every kernel that has it.
 struct field_flag {
@@ -25,17 +44,31 @@ struct field_flag {
   std::string unit;
 };
 
+/// A case as `--list` shows it and `--filter` matches it.
+template <class Case>
+std::string label_of(const Case& c) {
+  return c.params.empty() ? c.name : c.name + " " + to_text(c.params);
+}
+
 class suite {
  public:
   /// The first paragraph of `--help`.
   std::string summary;
+  /// What the flags start from.
+  options defaults;
+  /// Asks for a short pass at full size, as when many suites run in one program.
+  bool brief = false;
+  /// Reads a finished run for the user. Its text follows the table, and is saved with the run.
+  std::function<std::string(const std::vector<result>&)> conclude;
+  /// Whether to print only the conclusion, and the cases that failed.
+  bool conclusion_only = false;
 
   /// `points` is a `sweep<Params>`, or a function that makes one from a `const plan&`.
   template <class Kernel, class Params = no_params, class Points = sweep<Params>>
   void add(Points points = {}) {
     add_flags<Params>();
-    sources_.emplace_back([points = std::move(points)](const plan& p, const field_settings& given) {
-      return make_candidates<Kernel, Params>(resolve<Params>(points, p, given));
+    sources_.emplace_back([points = std::move(points)](const plan& p) {
+      return make_candidates<Kernel, Params>(resolve<Params>(points, p));
     });
   }
 
@@ -46,9 +79,9 @@ class suite {
       type_names_.insert(c.params.front().value.text());
     add_flag({"type", "the element type", ""});
     add_flags<Params>();
-    sources_.emplace_back([list, points = std::move(points)](const plan& p, const field_settings& given) {
-      std::vector<candidate> all = make_candidates<Kernel, Params>(list, resolve<Params>(points, p, given));
-      if (const auto wanted = given.find("type"); wanted != given.end())
+    sources_.emplace_back([list, points = std::move(points)](const plan& p) {
+      std::vector<candidate> all = make_candidates<Kernel, Params>(list, resolve<Params>(points, p));
+      if (const auto wanted = p.given.find("type"); wanted != p.given.end())
         std::erase_if(all, [&](const candidate& c) {
           return !detail::contains("," + wanted->second + ",", "," + c.params.front().value.text() + ",");
         });
@@ -56,6 +89,22 @@ class suite {
     });
   }
 
+  /// Lets results choose further cases. When all the cases so far have run, `more(plan, results)` gives a
+  /// `sweep<Params>`, and those of its points that are new are run. That repeats until none is, or for `max_rounds`.
+  /// The same results must give the same points.
+  template <class Kernel, class Params, class More>
+  void follow_up(More more) {
+    follow_ups_.emplace_back([more = std::move(more)](const plan& p, const std::vector<result>& so_far) {
+      const sweep<Params> points = more(p, so_far);
+      return make_candidates<Kernel, Params>(resolve<Params>(points, p));
+    });
+  }
+  static constexpr int max_rounds = 8;
+
+  void add_own_flag(own_flag flag) { own_flags_.push_back(std::move(flag)); }
+
+  [[nodiscard]] const std::vector<own_flag>& own_flags() const { return own_flags_; }
+  [[nodiscard]] bool has_follow_ups() const { return !follow_ups_.empty(); }
   [[nodiscard]] const std::vector<field_flag>& flags() const { return flags_; }
 
   /// Throws a `usage_error` that names the flag, if a setting cannot be read. It needs no device.
@@ -68,11 +117,22 @@ class suite {
   }
 
   /// Each default point with every combination of the given values. Points that become equal are run once.
-  [[nodiscard]] std::vector<candidate> cases(const plan& p, const field_settings& given = {}) const {
-    validate(given);
+  [[nodiscard]] std::vector<candidate> cases(const plan& p) const {
+    validate(p.given);
     std::vector<candidate> out;
     for (const auto& source : sources_)
-      for (candidate& c : source(p, given)) out.push_back(std::move(c));
+      for (candidate& c : source(p)) out.push_back(std::move(c));
+    return out;
+  }
+
+  /// The next round of `follow_up`, without the cases that have a result.
+  [[nodiscard]] std::vector<candidate> cases_after(const plan& p, const std::vector<result>& so_far) const {
+    std::set<std::string> done;
+    for (const result& r : so_far) done.insert(label_of(r));
+    std::vector<candidate> out;
+    for (const auto& more : follow_ups_)
+      for (candidate& c : more(p, so_far))
+        if (done.insert(label_of(c)).second) out.push_back(std::move(c));
     return out;
   }
 
@@ -85,21 +145,21 @@ class suite {
 
   template <class Params>
   void add_flags() {
-    const Params defaults{};
-    for_each_field(defaults, [this](const field_info& f, const auto& /*member*/) {
+    const Params sample{};
+    for_each_field(sample, [this](const field_info& f, const auto& /*member*/) {
       add_flag({std::string{f.name}, std::string{f.help}, std::string{f.unit}});
     });
     checks_.emplace_back([](const field_settings& given) { with_settings(std::vector<Params>(1), given); });
   }
 
   template <class Params, class Points>
-  static sweep<Params> resolve(const Points& points, const plan& p, const field_settings& given) {
-    sweep<Params> defaults;
+  static sweep<Params> resolve(const Points& points, const plan& p) {
+    sweep<Params> own;
     if constexpr (std::is_invocable_v<const Points&, const plan&>)
-      defaults = points(p);
+      own = points(p);
     else
-      defaults = points;
-    std::vector<Params> all = with_settings(std::vector<Params>(defaults.begin(), defaults.end()), given);
+      own = points;
+    std::vector<Params> all = with_settings(std::vector<Params>(own.begin(), own.end()), p.given);
     std::set<std::string> seen;
     std::erase_if(all, [&seen](const Params& point) { return !seen.insert(to_text(to_record(point))).second; });
     return sweep<Params>(std::move(all));
@@ -131,7 +191,9 @@ class suite {
   std::vector<field_flag> flags_;
   std::set<std::string> type_names_;
   std::vector<std::function<void(const field_settings&)>> checks_;
-  std::vector<std::function<std::vector<candidate>(const plan&, const field_settings&)>> sources_;
+  std::vector<std::function<std::vector<candidate>(const plan&)>> sources_;
+  std::vector<std::function<std::vector<candidate>(const plan&, const std::vector<result>&)>> follow_ups_;
+  std::vector<own_flag> own_flags_;
 };
 
 }  // namespace bench::app

@@ -17,8 +17,18 @@ enum class cache {
   rotate,  ///< launches take turns over enough copies of the buffers to overflow the last-level cache
 };
 
+/// How the launches of a sample reached the device.
+enum class mechanism {
+  graph,    ///< a graph, queued with its events while a gate holds the stream
+  gated,    ///< plain launches, queued with their events while a gate holds the stream
+  ungated,  ///< plain launches between events, so the host's delays count
+  host,     ///< the host's clock
+};
+
+inline constexpr const char* mechanism_names[] = {"graph", "gated", "ungated", "host"};
 inline constexpr const char* timer_names[] = {"gpu", "events", "cpu"};
 inline constexpr const char* cache_names[] = {"warm", "flush", "rotate"};
+constexpr const char* name_of(mechanism m) { return mechanism_names[static_cast<int>(m)]; }
 constexpr const char* name_of(timer t) { return timer_names[static_cast<int>(t)]; }
 constexpr const char* name_of(cache c) { return cache_names[static_cast<int>(c)]; }
 
@@ -37,6 +47,8 @@ struct options {
   std::optional<seconds> sustain = {};
   /// Launches in each sample of the gpu timer. Unset: found by trial batches.
   std::optional<std::int64_t> batch = {};
+  /// How the gpu timer sends its batches to a GPU. Unset: by graph or gated, whichever costs less there.
+  std::optional<bench::mechanism> mechanism = {};
   /// The width of the median's 95% interval, relative to the median, at which sampling stops.
   double precision = 0.01;
   /// The most time to spend on warm-up and sampling, flushes and restores included. Three samples are always taken.
@@ -75,6 +87,8 @@ inline void validate(const options& o) {
   if (o.device_warmup.count() != 0) detail::require_positive("device_warmup", o.device_warmup.count());
   if (o.sustain && o.repeat) detail::reject("sustain and repeat both say when to stop: give one of them");
   if (o.copies && o.cache != cache::rotate) detail::reject("copies applies only when the cache mode is rotate");
+  if (o.mechanism && (o.timer != timer::gpu || o.cache == cache::flush || o.mechanism == mechanism::host))
+    detail::reject("a mechanism is graph, gated or ungated, and needs the gpu timer and a cache mode other than flush");
   if (o.batch.value_or(1) > 1 && (o.timer != timer::gpu || o.cache == cache::flush))
     detail::reject("a batch above 1 needs the gpu timer, and a cache mode other than flush");
 }

@@ -11,6 +11,9 @@ namespace bench {
 /// Which arithmetic units set a kernel's compute roof.
 enum class units { fastest, vector, matrix };
 
+/// Where a kernel means its bytes to come from. Only those of memory are held against the memory's roof.
+enum class route { memory, cache, link };
+
 /// What one launch does. Doubles hold every count up to 2^53 exactly, and never wrap.
 struct work {
   std::optional<double> flops = {};
@@ -19,23 +22,16 @@ struct work {
   /// The type of the arithmetic. Unset: that of the kernel's first buffer.
   std::optional<dtype> type = {};
   bench::units units = bench::units::fastest;
-};
-
-/// How the launches of a sample reached the device.
-enum class mechanism {
-  graph,    ///< a graph, queued with its events while a gate holds the stream
-  gated,    ///< plain launches, queued with their events while a gate holds the stream
-  ungated,  ///< plain launches between events, so the host's delays count
-  host,     ///< the host's clock
+  bench::route route = bench::route::memory;
 };
 
 enum class check { unchecked, passed, failed };
 
 inline constexpr const char* units_names[] = {"fastest", "vector", "matrix"};
-inline constexpr const char* mechanism_names[] = {"graph", "gated", "ungated", "host"};
+inline constexpr const char* route_names[] = {"memory", "cache", "link"};
 inline constexpr const char* check_names[] = {"unchecked", "passed", "failed"};
 constexpr const char* name_of(units u) { return units_names[static_cast<int>(u)]; }
-constexpr const char* name_of(mechanism m) { return mechanism_names[static_cast<int>(m)]; }
+constexpr const char* name_of(route r) { return route_names[static_cast<int>(r)]; }
 constexpr const char* name_of(check c) { return check_names[static_cast<int>(c)]; }
 
 /// The method that really ran, which after a fallback is not the one asked for.
@@ -63,6 +59,13 @@ struct warning {
   bool operator==(const warning&) const = default;
 };
 
+/// The roofs that apply to one result, where they were measured and not looked up.
+struct measured_roofs {
+  std::optional<double> bytes_per_s = {};
+  std::optional<double> flops_per_s = {};
+  std::string source = {};
+};
+
 struct result {
   std::string name = {};
   record params = {};
@@ -85,6 +88,9 @@ struct result {
   bench::telemetry telemetry = {};
   /// What the kernel reported about itself through `context::metric`.
   record metrics = {};
+  /// Numbers that `Kernel::figures` derived from the measurement. A name ends in its unit, as in "latency_ns".
+  record figures = {};
+  std::optional<measured_roofs> roofs = {};
 
   [[nodiscard]] bool ok() const { return status == bench::status::ok; }
   [[nodiscard]] bool failed() const { return !ok() && status != bench::status::skipped; }
@@ -96,6 +102,14 @@ struct result {
     return statistics{samples_s};
   }
   [[nodiscard]] double median_s() const { return stats().median(); }
+
+  /// The figures, then the metrics.
+  [[nodiscard]] record extras() const {
+    record all = figures;
+    for (const entry& e : metrics)
+      if (find(figures, e.name) == nullptr) all.push_back(e);
+    return all;
+  }
 
   [[nodiscard]] bool warns(std::string_view code) const {
     for (const warning& w : warnings)

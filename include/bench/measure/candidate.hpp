@@ -16,6 +16,8 @@ class subject : detail::pinned {
   /// Empty if the kernel has no check.
   virtual std::optional<verdict> check() { return std::nullopt; }
   virtual void reset(stream /*s*/) {}
+  /// Asked after the last check, so the outputs are those of a launch.
+  virtual record figures(const result& /*timed*/) { return {}; }
 };
 
 /// A case that can be set up and measured.
@@ -26,6 +28,13 @@ struct candidate {
   bool restore_every_launch = false;
   /// Whether the file that holds the kernel was compiled with optimisation.
   bool optimised = true;
+  /// Changes the options for a case whose method is part of what it measures.
+  std::function<void(options&)> adjust = {};
+
+  [[nodiscard]] options adjusted(options o) const {
+    if (adjust) adjust(o);
+    return o;
+  }
 };
 
 /// The `Params` of a kernel that has none.
@@ -35,7 +44,7 @@ namespace detail {
 
 // A name that is in both bases is ambiguous. That finds a member whatever its signature or access.
 struct optional_members {
-  int work, check, reset, restore_every_launch;
+  int work, check, reset, restore_every_launch, figures, adjust;
 };
 template <class Kernel>
 struct beside_optional_members : std::conditional_t<std::is_final_v<Kernel>, no_params, Kernel>, optional_members {};
@@ -49,6 +58,10 @@ concept names_reset = requires { &K::reset; } || !requires { &beside_optional_me
 template <class K>
 concept names_restore =
     requires { &K::restore_every_launch; } || !requires { &beside_optional_members<K>::restore_every_launch; };
+template <class K>
+concept names_figures = requires { &K::figures; } || !requires { &beside_optional_members<K>::figures; };
+template <class K>
+concept names_adjust = requires { &K::adjust; } || !requires { &beside_optional_members<K>::adjust; };
 
 template <class K>
 concept has_work = requires(K& k) { requires std::is_convertible_v<decltype(k.work()), bench::work>; };
@@ -62,6 +75,10 @@ template <class K>
 concept has_reset = resets_on_stream<K> || requires(K& k) { k.reset(); };
 template <class K>
 concept has_restore = requires { typename std::bool_constant<K::restore_every_launch>; };
+template <class K>
+concept has_figures = requires(K& k, const result& r) { requires std::is_same_v<decltype(k.figures(r)), record>; };
+template <class K, class Params>
+concept has_adjust = requires(options& o, const Params& p) { K::adjust(o, p); };
 
 template <class Kernel, class Params>
 class kernel_subject final : public subject {
@@ -73,6 +90,10 @@ class kernel_subject final : public subject {
                 "Kernel::reset must be a public `void reset(bench::stream)` or `void reset()`");
   static_assert(has_restore<Kernel> || !names_restore<Kernel>,
                 "Kernel::restore_every_launch must be a public `static constexpr bool`");
+  static_assert(has_figures<Kernel> || !names_figures<Kernel>,
+                "Kernel::figures must be a public `bench::record figures(const bench::result&)`");
+  static_assert(has_adjust<Kernel, Params> || !names_adjust<Kernel>,
+                "Kernel::adjust must be a public `static void adjust(bench::options&, const Params&)`");
 
  public:
   kernel_subject(context& ctx, Params params) : params_{std::move(params)}, kernel_(construct(ctx, params_)) {}
@@ -98,6 +119,13 @@ class kernel_subject final : public subject {
       kernel_.reset(s);
     else if constexpr (has_reset<Kernel>)
       kernel_.reset();
+  }
+
+  record figures([[maybe_unused]] const result& timed) override {
+    if constexpr (has_figures<Kernel>)
+      return kernel_.figures(timed);
+    else
+      return {};
   }
 
  private:
@@ -150,6 +178,7 @@ candidate make_candidate(const Params& params = {}) {
     c.name = detail::spelling_of<Kernel>();
   }
   if constexpr (detail::has_restore<Kernel>) c.restore_every_launch = Kernel::restore_every_launch;
+  if constexpr (detail::has_adjust<Kernel, Params>) c.adjust = [params](options& o) { Kernel::adjust(o, params); };
   return c;
 }
 

@@ -62,4 +62,12 @@ inline peaks peaks_of(const device_info& device) {
   return out;
 }
 
+/// The roofs that the result was given, or else its device's from the table.
+inline peaks peaks_of(const result& r) {
+  if (!r.roofs) return peaks_of(r.device);
+  peaks out{r.roofs->bytes_per_s, {}, r.roofs->source};
+  if (r.work.type && r.roofs->flops_per_s) out.compute.push_back({*r.work.type, r.work.units, *r.roofs->flops_per_s});
+  return out;
+}
+
 }  // namespace bench

@@ -28,7 +28,7 @@ inline roofline roofline_of(const work& w, double time_s, const peaks& p) {
   const double flops = w.flops.value_or(0);
   const double bytes = w.bytes.value_or(0);
   const double compute_roof = w.type ? p.flops_per_s(w.type, w.units).value_or(0) : 0;
-  const double memory_roof = p.bytes_per_s.value_or(0);
+  const double memory_roof = w.route == route::memory ? p.bytes_per_s.value_or(0) : 0;
 
   roofline out;
   if (w.flops) out.flops_per_s = flops / time_s;
@@ -53,7 +53,33 @@ inline roofline roofline_of(const result& r, const peaks& p) {
   return r.samples_s.empty() ? roofline{} : roofline_of(r.work, r.median_s(), p);
 }
 
-inline roofline roofline_of(const result& r) { return roofline_of(r, peaks_of(r.device)); }
+inline roofline roofline_of(const result& r) { return roofline_of(r, peaks_of(r)); }
+
+/// The highest rates among results of one device that passed their check: FLOP/s for each type and kind of unit, and
+/// bytes/s among those whose data cannot have come from a cache.
+inline peaks measured_peaks(const std::vector<result>& results, std::string source = "measured") {
+  peaks out{.source = std::move(source)};
+  for (const result& r : results) {
+    if (r.samples_s.empty() || r.check != check::passed) continue;
+    const double bytes_per_s = r.work.bytes.value_or(0) / r.median_s();
+    const bool from_memory = r.work.route == route::memory && r.footprint_bytes / 4 >= r.device.last_level_bytes;
+    if (from_memory && bytes_per_s > out.bytes_per_s.value_or(0)) out.bytes_per_s = bytes_per_s;
+    const double flops_per_s = r.work.flops.value_or(0) / r.median_s();
+    if (!r.work.type || flops_per_s == 0) continue;
+    compute_peak* known = nullptr;
+    for (compute_peak& p : out.compute) known = p.type == r.work.type && p.units == r.work.units ? &p : known;
+    if (known == nullptr)
+      out.compute.push_back({*r.work.type, r.work.units, flops_per_s});
+    else
+      known->flops_per_s = std::fmax(known->flops_per_s, flops_per_s);
+  }
+  return out;
+}
+
+/// Makes these the roofs of a result, in its table and its files.
+inline void use_roofs(result& r, const peaks& p) {
+  r.roofs = {p.bytes_per_s, r.work.type ? p.flops_per_s(r.work.type, r.work.units) : std::nullopt, p.source};
+}
 
 /// 2 M N K, in doubles, so that `int` sizes cannot overflow.
 constexpr double gemm_flops(double m, double n, double k) { return 2 * m * n * k; }

@@ -89,6 +89,11 @@ inline void add_figures(table& t, const std::vector<result>& rows) {
   add_quantities(t, "", flop_rate, flop_rate_unit);
   t["of peak"].cells = peak;
   for (std::size_t row = 0; row < rows.size(); ++row)
+    for (const entry& e : rows[row].figures)
+      t[e.name].cells[row] = e.value.type() == value::kind::real
+                                 ? fixed_text(e.value.real(), decimals_for(std::fabs(e.value.real())))
+                                 : e.value.text();
+  for (std::size_t row = 0; row < rows.size(); ++row)
     if (const std::optional<double> joules = rows[row].telemetry.energy_per_launch_j)
       t["mJ/launch"].cells[row] = fixed_text(*joules * 1e3, decimals_for(*joules * 1e3));
 }
@@ -129,6 +134,7 @@ inline std::string table_text(const std::vector<result>& rows, const std::functi
   for (std::size_t row = 0; row < rows.size(); ++row)
     methods[row].method = (rows[row].ok() ? rows[row] : *timed).method;
   out += add_shared(t, methods, "method", [](const result& r) { return method_text(r.method); });
+  if (rows[0].roofs) out += text("roofs: %s\n", rows[0].roofs->source.c_str());
   add_figures(t, rows);
   if (more) more(t);
   const std::string notes = add_notes(t, rows);

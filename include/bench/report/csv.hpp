@@ -102,6 +102,8 @@ class csv_writer {
   explicit csv_writer(std::vector<std::string> parameter_names, std::vector<std::string> metric_names = {})
       : parameters_{std::move(parameter_names)}, metrics_{std::move(metric_names)} {}
 
+  void name_metrics(std::vector<std::string> names) { metrics_ = std::move(names); }
+
   /// A parameter or metric whose name is taken gains the prefix `param_` or `metric_`.
   [[nodiscard]] std::string header() const {
     const record figures = detail::csv_figures({});
@@ -127,9 +129,10 @@ class csv_writer {
     const auto add = [&out](const value* v) { (out += ',') += detail::csv_cell(v); };
     for (const std::string& name : parameters_) add(find(r.params, name));
     for (const entry& e : detail::csv_figures(r)) add(&e.value);
-    for (const std::string& name : metrics_) add(find(r.metrics, name));
+    const record extras = r.extras();
+    for (const std::string& name : metrics_) add(find(extras, name));
     record others = detail::without(r.params, parameters_);
-    for (const entry& e : detail::without(r.metrics, metrics_)) others.push_back(e);
+    for (const entry& e : detail::without(extras, metrics_)) others.push_back(e);
     (out += ',') += detail::csv_quoted(to_text(others));
     for (const entry& e : detail::csv_context(run, r)) add(&e.value);
     return out + '\n';
@@ -147,7 +150,7 @@ inline std::string csv_text(const std::vector<run_results>& runs) {
   for (const run_results& each : runs) {
     for (const result& r : each.results) {
       detail::add_new_names(parameters, r.params);
-      detail::add_new_names(metrics, r.metrics);
+      detail::add_new_names(metrics, r.extras());
     }
   }
   const csv_writer writer{parameters, metrics};

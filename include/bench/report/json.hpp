@@ -116,7 +116,7 @@ inline json json_of(const statistics& s) {
 }
 
 inline json roofline_json(const result& r) {
-  const peaks limits = peaks_of(r.device);
+  const peaks limits = peaks_of(r);
   const roofline f = roofline_of(r, limits);
   return {{"flops_per_s", or_null(f.flops_per_s)},
           {"bytes_per_s", or_null(f.bytes_per_s)},
@@ -135,7 +135,7 @@ inline json measured_json(const result& r) {
   for (const warning& w : r.warnings) warnings.push_back(w.code + ": " + w.message);
   json out = json::object();
   // An ordered object copies its members whenever it grows.
-  out.get_ref<json::object_t&>().reserve(24);
+  out.get_ref<json::object_t&>().reserve(28);
   out["name"] = r.name;
   out["params"] = json_of(r.params);
   out["status"] = name_of(r.status);
@@ -150,11 +150,17 @@ inline json measured_json(const result& r) {
   out["warnings"] = std::move(warnings);
   out["dtype"] = name_or_null(r.work.type);
   out["units"] = name_of(r.work.units);
+  out["route"] = name_of(r.work.route);
   out["footprint_bytes"] = unless_unknown(r.footprint_bytes);
   out["dropped_samples"] = r.dropped_samples;
   out["burst_s"] = or_null(r.burst_s);
   out["telemetry"] = json_of(r.telemetry);
   out["metrics"] = json_of(r.metrics);
+  out["figures"] = json_of(r.figures);
+  out["roofs"] = r.roofs ? json{{"bytes_per_s", or_null(r.roofs->bytes_per_s)},
+                                {"flops_per_s", or_null(r.roofs->flops_per_s)},
+                                {"source", r.roofs->source}}
+                         : json();
   return out;
 }
 
@@ -178,7 +184,8 @@ inline json to_json(const run_info& run) {
           {"host", run.host},
           {"complete", run.complete},
           {"bench_version", run.bench_version},
-          {"details", detail::json_of(run.details)}};
+          {"details", detail::json_of(run.details)},
+          {"summary", detail::unless_unknown(run.summary)}};
 }
 
 /// A whole file. NaN becomes null, and a byte that is not UTF-8 becomes U+FFFD.

@@ -94,6 +94,7 @@ inline result read_result(const json_field& j) {
   r.work.bytes = read_amount(j["bytes"]);
   if (j["dtype"]) r.work.type = j["dtype"].choice(dtype::other);
   if (j["units"]) r.work.units = j["units"].choice(units::matrix);
+  if (j["route"]) r.work.route = j["route"].choice(route::link);
   if (j["check"]) r.check = j["check"].choice(check::failed);
   for (const json_field& w : j["warnings"].items_if_any()) {
     const std::size_t colon = w.text().find(": ");
@@ -104,6 +105,9 @@ inline result read_result(const json_field& j) {
   r.burst_s = j["burst_s"].number_if_any();
   r.telemetry = read_telemetry(j["telemetry"]);
   r.metrics = j["metrics"].entries();
+  r.figures = j["figures"].entries();
+  if (const json_field roofs = j["roofs"])
+    r.roofs = {read_amount(roofs["bytes_per_s"]), read_amount(roofs["flops_per_s"]), roofs["source"].text_or()};
   return r;
 }
 
@@ -115,6 +119,7 @@ inline run_info read_run(const json_field& j) {
   run.complete = j["complete"].boolean();
   run.bench_version = j["bench_version"].text_or();
   run.details = j["details"].entries();
+  run.summary = j["summary"].text_or();
   return run;
 }
 

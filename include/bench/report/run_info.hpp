@@ -20,6 +20,8 @@ struct run_info {
   std::string bench_version = version;
   /// Such as the command line, the compiler and the git revision.
   record details = {};
+  /// What the suite concluded from its results, as lines of plain text.
+  std::string summary = {};
 
   /// A run that starts now, on this machine.
   static run_info begin() {

@@ -17,6 +17,20 @@ struct alignas(sizeof(T) * N) pack {
 __device__ inline u64 thread_index() { return static_cast<u64>(blockIdx.x) * blockDim.x + threadIdx.x; }
 __device__ inline u64 thread_count() { return static_cast<u64>(gridDim.x) * blockDim.x; }
 
+// Counts cycles of the shader's clock from its construction. Some counters wrap after 2^20 cycles, so a longer span
+// needs a lap() within each such stretch.
+struct stopwatch {
+  u64 last;
+  u64 total;
+  __device__ stopwatch() : last(cycles()), total(0) {}
+  __device__ u64 lap() {
+    const u64 now = cycles();
+    total += (now - last) & cycle_mask;
+    last = now;
+    return total;
+  }
+};
+
 // The sum over the lanes of a wave, all of which must call it.
 template <class T>
 __device__ inline T wave_sum(T x) {

@@ -17,6 +17,13 @@ constexpr int wave_size = 32;
 template <class T>
 __device__ inline T shuffle_xor(T x, int lane_mask) { return __shfl_xor(x, lane_mask); }
 __device__ inline unsigned long long wall_ticks() { return wall_clock64(); }
+__device__ inline unsigned long long cycles() { return clock64(); }
+// RDNA 2 and 3 count cycles in 20 bits.
+#if defined(__GFX10__) || defined(__GFX11__)
+constexpr unsigned long long cycle_mask = 0xfffff;
+#else
+constexpr unsigned long long cycle_mask = ~0ull;
+#endif
 // Relaxed, because an acquiring load would invalidate the caches at every poll.
 __device__ inline unsigned load_from_host(const unsigned* p) {
   return __hip_atomic_load(p, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
@@ -40,6 +47,8 @@ __device__ inline unsigned long long wall_ticks() {
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
   return nanoseconds;
 }
+__device__ inline unsigned long long cycles() { return clock64(); }
+constexpr unsigned long long cycle_mask = ~0ull;
 __device__ inline unsigned load_from_host(const unsigned* p) { return *static_cast<const volatile unsigned*>(p); }
 __device__ inline void store_to_host(unsigned* p, unsigned x) { *static_cast<volatile unsigned*>(p) = x; }
 __device__ inline void invalidate_instructions() {}

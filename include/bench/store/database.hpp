@@ -9,6 +9,18 @@
 
 namespace bench::store {
 
+/// Do not ask this of a database that the process has open: closing any descriptor of a file drops its locks.
+inline bool is_sqlite_file(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;
+  std::FILE* file = std::fopen(path.c_str(), "rbe");
+  if (file == nullptr) return false;
+  char start[15];
+  const std::string_view found{start, std::fread(start, 1, sizeof start, file)};
+  std::fclose(file);
+  return found == "SQLite format 3";
+}
+
 /// Any number of processes on one machine can read and write a file at once. A change is committed when its function
 /// returns, and one that throws changes nothing. A bad or foreign file is a `usage_error`; a full disk is an `error`.
 class database {
@@ -38,8 +50,9 @@ class database {
     one.commit();
   }
 
-  void finish_run(const std::string& run_id) {
-    sql_.change("UPDATE runs SET complete = 1 WHERE key = ? AND NOT complete", {run_key(run_id)});
+  void finish_run(const std::string& run_id, const std::string& summary = {}) {
+    sql_.change("UPDATE runs SET complete = 1, summary = nullif(?,'') WHERE key = ? AND NOT complete",
+                {summary, run_key(run_id)});
   }
 
   /// Adds the runs, and those of their results that are not yet here, and says how many those were.
@@ -163,7 +176,7 @@ class database {
         {run, device, r.name, detail::dump(detail::json_of(r.params)), identity_of(r.name, r.params), name_of(r.status),
          r.reason, name_of(m.timer), name_of(m.cache), m.init, m.sustain ? m.sustain->count() : null, name_of(r.check),
          r.samples_s.empty() ? null : r.median_s(), r.work.flops.value_or(null), r.work.bytes.value_or(null),
-         roofline_of(r).percent.value_or(null), detail::dump(detail::json_of(r.metrics))});
+         roofline_of(r).percent.value_or(null), detail::dump(detail::json_of(r.extras()))});
     sql_.change("INSERT INTO documents VALUES (?,?)", {key, document});
     // A NaN is passed over: no filter can ask for it.
     for (const entry& e : r.params)
@@ -194,17 +207,17 @@ class database {
       insert(run, device_key(r.device), r, document_of(r));
       ++added;
     }
-    if (incoming.run.complete) finish_run(incoming.run.id);
+    if (incoming.run.complete) finish_run(incoming.run.id, incoming.run.summary);
     return added;
   }
 
   run_info run_at(std::int64_t key) {
-    sqlite::statement row =
-        sql_.select("SELECT id, started, host, complete, bench_version, details FROM runs WHERE key = ?", {key});
+    sqlite::statement row = sql_.select(
+        "SELECT id, started, host, complete, bench_version, details, summary FROM runs WHERE key = ?", {key});
     record details = detail::reading(detail::text("%s: run %jd", sql_.path().c_str(), std::intmax_t{key}), [&] {
       return detail::json_field{detail::parse_json(row.next() ? row.text(5) : "")}.entries();
     });
-    return {row.text(0), row.text(1), row.text(2), row.integer(3) != 0, row.text(4), std::move(details)};
+    return {row.text(0), row.text(1), row.text(2), row.integer(3) != 0, row.text(4), std::move(details), row.text(6)};
   }
 
   sqlite::connection sql_;

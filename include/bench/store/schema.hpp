@@ -17,7 +17,7 @@ using migrations = std::span<const char* const>;
 inline constexpr const char* schema_steps[] = {R"sql(
 CREATE TABLE runs (
   key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, started TEXT NOT NULL, host TEXT NOT NULL,
-  complete INTEGER NOT NULL, bench_version TEXT NOT NULL, details TEXT NOT NULL);
+  complete INTEGER NOT NULL, bench_version TEXT NOT NULL, details TEXT NOT NULL, summary TEXT);
 CREATE TABLE devices (
   key INTEGER PRIMARY KEY, name TEXT NOT NULL, arch TEXT NOT NULL, uuid TEXT, document TEXT NOT NULL UNIQUE);
 CREATE TABLE measurements (

@@ -57,6 +57,7 @@ void run_thread(void (*kernel)(Parameters...), machine& m, [[maybe_unused]] void
 #define gridDim (::kernels::host::current->grid_size)
 
 static void __syncthreads() { kernels::host::current->barrier(); }
+static long long clock64() { return static_cast<long long>(kernels::host::current->read_clock()); }
 static long long wall_clock64() { return static_cast<long long>(kernels::host::current->read_clock()); }
 
 template <class T>

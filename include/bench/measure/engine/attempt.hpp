@@ -11,6 +11,7 @@ inline void mark_failed(result& r, status s, const char* reason) {
   r.reason = reason;
   r.samples_s.clear();
   r.burst_s.reset();
+  r.figures.clear();
   r.check = s == status::wrong ? check::failed : check::unchecked;
 }
 

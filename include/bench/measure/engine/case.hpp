@@ -35,7 +35,11 @@ inline void measure_case(device& d, const candidate& c, const options& o, result
 BENCH_API result measure(device& d, const candidate& c, const options& o) {
   validate(o);
   result r = blank_result(d.info(), c, o);
-  detail::attempt(d, r, [&] { detail::measure_case(d, c, o, r); });
+  detail::attempt(d, r, [&] {
+    const options own = c.adjusted(o);
+    validate(own);
+    detail::measure_case(d, c, own, r);
+  });
   return r;
 }
 
@@ -54,7 +58,8 @@ BENCH_API result launch_once(device& d, const candidate& c, const options& o) {
   return r;
 }
 
-BENCH_API result blank_result(const device_info& device, const candidate& c, const options& o) {
+BENCH_API result blank_result(const device_info& device, const candidate& c, const options& asked) {
+  const options o = c.adjusted(asked);
   result r;
   r.name = c.name;
   r.params = c.params;

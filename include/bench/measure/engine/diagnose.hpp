@@ -9,7 +9,7 @@ namespace bench::detail {
 inline void diagnose_rates(result& r, std::size_t cache_bytes) {
   const peaks limits = peaks_of(r.device);
   const roofline figures = roofline_of(r, limits);
-  const double bytes = r.work.bytes.value_or(0);
+  const double bytes = r.work.route == route::memory ? r.work.bytes.value_or(0) : 0;
   const std::size_t working_set =
       r.footprint_bytes != 0 ? r.footprint_bytes : static_cast<std::size_t>(std::fmin(bytes, 1e18));
   const bool cached = r.method.cache == cache::warm && bytes > 0 && working_set < trial::rotation_span * cache_bytes;

@@ -59,7 +59,9 @@ class tournament : pinned {
 
   void set_up(std::size_t i) {
     result& r = out_.results[i];
-    trials_[i] = owned<trial>{new trial{device_, candidates_[i], options_, r}};
+    const options own = candidates_[i].adjusted(options_);
+    validate(own);
+    trials_[i] = owned<trial>{new trial{device_, candidates_[i], own, r}};
     trial& t = *trials_[i];
     t.warm_up();
     t.arrange(seconds{700e-6});

@@ -86,8 +86,9 @@ class trial : pinned {
     if (result_.method.timer != options_.timer) return false;
     const bool batched = options_.timer == timer::gpu;
     const mechanism how = options_.timer == timer::cpu || !device_.asynchronous() ? mechanism::host
-                          : batched && options_.cache != cache::flush             ? calibration_.batches
-                                                                                  : mechanism::gated;
+                          : batched && options_.cache != cache::flush
+                              ? options_.mechanism.value_or(calibration_.batches)
+                              : mechanism::gated;
     sampler_.arrange(how, single_launches_ ? 1 : options_.batch ? batch : fitted(batch));
     try {
       try_batches();
@@ -114,6 +115,7 @@ class trial : pinned {
     if (options_.audit)
       fixture_.buffers().require_written(watched_copy_, "while it was timed", [this] { take_a_turn(); });
     fixture_.last_launch(result_.method.copies - 1, options_.seed);
+    result_.figures = fixture_.kernel().figures(result_);
   }
 
  private:
@@ -201,7 +203,7 @@ class trial : pinned {
   }
 
   device& device_;
-  const options& options_;
+  options options_;
   result& result_;
   const calibration& calibration_;
   fixture fixture_;

@@ -1,10 +1,9 @@
 // Every variant of the stream kernels.
-#pragma once
-
 #include "../list.hpp"
 #include "stream/on_gpu.hpp"
 
-namespace kernels::stream_checks {
+namespace kernels {
+namespace {
 
 using stream::operation;
 
@@ -77,7 +76,7 @@ listed_kernel variant(operation op) {
           [op](host::kernel& k) { exercise<T>(k, op); }};
 }
 
-inline program listed() {
+program listed() {
   program out{bench::embedded::stream_hip(), {}, {}};
   for (std::size_t op = 0; op < std::size(stream::descriptions); ++op) {
     out.kernels.push_back(variant<float>(static_cast<operation>(op)));
@@ -86,4 +85,7 @@ inline program listed() {
   return out;
 }
 
-}  // namespace kernels::stream_checks
+const enlisted entry{listed};
+
+}  // namespace
+}  // namespace kernels

@@ -1,11 +1,10 @@
 // The kernels that the GPU back ends themselves launch.
-#pragma once
-
 #include <bench/backend/gpu/harness.hpp>
 
 #include "../list.hpp"
 
-namespace kernels::harness_checks {
+namespace kernels {
+namespace {
 
 using bench::dtype;
 using bench::portable::u32;
@@ -14,7 +13,7 @@ using bench::portable::u8;
 using host::expect;
 
 /// Output `index` of SplitMix64, stepped as its authors define it.
-inline u64 split_mix(u64 state, u64 index) {
+u64 split_mix(u64 state, u64 index) {
   for (u64 i = 0; i <= index; ++i) state += 0x9e3779b97f4a7c15;
   state = (state ^ (state >> 30)) * 0xbf58476d1ce4e5b9;
   state = (state ^ (state >> 27)) * 0x94d049bb133111eb;
@@ -22,7 +21,7 @@ inline u64 split_mix(u64 state, u64 index) {
 }
 
 /// The grid is smaller than the longer buffers, so that threads loop.
-inline host::buffer<u8> filled(host::kernel& k, const bench::portable::fill_plan& plan, std::size_t elements) {
+host::buffer<u8> filled(host::kernel& k, const bench::portable::fill_plan& plan, std::size_t elements) {
   host::buffer<u8> out{elements * static_cast<std::size_t>(plan.element_bytes)};
   k({2, k.wave_size()}, out.data(), u64{elements}, plan);
   return out;
@@ -39,7 +38,7 @@ void expect_fill(host::kernel& k, const bench::portable::fill_plan& plan, std::s
   }
 }
 
-inline void fill(host::kernel& k) {
+void fill(host::kernel& k) {
   using bench::init;
   const auto plan = [](const init& how, dtype type) { return bench::detail::plan_fill(how, type, 7, 0); };
   for (const std::size_t n : {1U, 301U}) {
@@ -66,7 +65,7 @@ inline void fill(host::kernel& k) {
 }
 
 /// Three rows with gaps between them and none after the last. Bytes are 0x11 or 0x22 in runs, and 0x33 now and then.
-inline void scan_rows(host::kernel& k, std::size_t elements, std::size_t element_bytes, const bench::rtc::geometry& g) {
+void scan_rows(host::kernel& k, std::size_t elements, std::size_t element_bytes, const bench::rtc::geometry& g) {
   const std::size_t pitch = (elements + 2) * element_bytes;
   const host::buffer<u8> data{2 * pitch + elements * element_bytes};
   for (std::size_t i = 0; i < data.size(); ++i) data[i] = i % 53 == 0 ? 0x33 : i / 40 % 3 == 0 ? 0x22 : 0x11;
@@ -98,13 +97,13 @@ inline void scan_rows(host::kernel& k, std::size_t elements, std::size_t element
          "the tally of %zu elements of %zu bytes is wrong", elements, element_bytes);
 }
 
-inline void scan(host::kernel& k) {
+void scan(host::kernel& k) {
   for (const std::size_t element_bytes : {1U, 2U, 3U, 4U, 8U, 16U}) scan_rows(k, 77, element_bytes, {1, k.wave_size()});
   scan_rows(k, 601, 4, {{2, 2}, 256});
 }
 
 /// A word that is not zero makes the kernel write, which shows that the word was read.
-inline void flush(host::kernel& k) {
+void flush(host::kernel& k) {
   const u64 packs = 13;
   const host::buffer<u32> words{4 * packs};
   const host::buffer<u32> written{1};
@@ -118,9 +117,9 @@ inline void flush(host::kernel& k) {
 }
 
 /// It has no result. The host shows only that it ends without a fault.
-inline void flush_instructions(host::kernel& k) { k({2, 64}); }
+void flush_instructions(host::kernel& k) { k({2, 64}); }
 
-inline void spin(host::kernel& k) {
+void spin(host::kernel& k) {
   for (const u64 start : {u64{1000}, ~u64{0} - 20})
     for (const u64 ticks : {0U, 1U, 50U}) {
       u64 now = start - 1;
@@ -131,7 +130,7 @@ inline void spin(host::kernel& k) {
     }
 }
 
-inline void gate(host::kernel& k) {
+void gate(host::kernel& k) {
   constexpr u64 limit = 100;
   constexpr u64 at_no_time = ~u64{0};
   struct story {
@@ -158,7 +157,7 @@ inline void gate(host::kernel& k) {
   }
 }
 
-inline listed_kernel expectations_of(bench::detail::helper which, const bench::rtc::entry_point& entry) {
+listed_kernel expectations_of(bench::detail::helper which, const bench::rtc::entry_point& entry) {
   using bench::detail::helper;
   const rule start_and_now = at_least(2, clock_reads());
   switch (which) {
@@ -176,7 +175,7 @@ inline listed_kernel expectations_of(bench::detail::helper which, const bench::r
   throw std::logic_error{entry.expression + " has no expectations"};
 }
 
-inline program listed() {
+program listed() {
   const bench::rtc::request r = bench::detail::harness_request();
   program out{r.source, r.flags, {}};
   for (std::size_t i = 0; i < r.kernels.size(); ++i)
@@ -184,4 +183,7 @@ inline program listed() {
   return out;
 }
 
-}  // namespace kernels::harness_checks
+const enlisted entry{listed};
+
+}  // namespace
+}  // namespace kernels

@@ -1,12 +1,11 @@
 // The quickstart's run-time kernel, which is the raw string in its source.
-#pragma once
-
 #include "../list.hpp"
 #include "quickstart.hip.hpp"
 
-namespace kernels::quickstart_checks {
+namespace kernels {
+namespace {
 
-inline void exercise(host::kernel& k) {
+void exercise(host::kernel& k) {
   const std::size_t n = 300;
   const host::buffer<float> x{n};
   const host::buffer<float> y{n};
@@ -16,7 +15,7 @@ inline void exercise(host::kernel& k) {
     host::expect(y[i] == static_cast<float>(i * i), "the square of %zu is not %g", i, double{y[i]});
 }
 
-inline program listed() {
+program listed() {
   const std::string whole = bench::embedded::quickstart_hip().text;
   const std::size_t start = whole.find("R\"(") + 3;
   program out{{"quickstart", whole.substr(start, whole.find(")\"", start) - start)}, {}, {}};
@@ -24,4 +23,7 @@ inline program listed() {
   return out;
 }
 
-}  // namespace kernels::quickstart_checks
+const enlisted entry{listed};
+
+}  // namespace
+}  // namespace kernels

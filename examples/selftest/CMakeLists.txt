@@ -1,0 +1,5 @@
+add_executable(bench-selftest main.cpp)
+target_link_libraries(bench-selftest PRIVATE bench::app bench_devices hardware_cases)
+if(BENCH_INSTALL)
+  install(TARGETS bench-selftest)
+endif()
