@@ -1,6 +1,8 @@
 // The CPU back end. A launch is a plain call, and has finished when it returns.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <bench/backend/cpu/machine.hpp>
 #include <bench/backend/cpu/threads.hpp>
 #include <bench/measure/device.hpp>
@@ -44,10 +46,13 @@ class device final : public bench::device {
   /// Linux grants memory that it does not have and kills the process later, so the check is made here.
   void* allocate(std::size_t bytes) override {
     const std::size_t free = bytes < Mi ? SIZE_MAX : free_bytes();
-    void* memory = bytes <= free ? std::aligned_alloc(4 * Ki, round_up(bytes, 4 * Ki)) : nullptr;
+    const std::size_t page = bytes < 256 * Ki ? 4 * Ki : 2 * Mi;
+    void* memory = bytes <= free ? std::aligned_alloc(page, round_up(bytes, page)) : nullptr;
     if (memory == nullptr)
       detail::fail(status::oom, "out of memory: %s more is needed, and %s is free", size_text(bytes).c_str(),
                    size_text(free_bytes()).c_str());
+    // With small pages, which cache sets a buffer falls into changes from run to run.
+    if (page > 4 * Ki) madvise(memory, round_up(bytes, page), MADV_HUGEPAGE);
     return memory;
   }
   void release(void* memory) noexcept override { std::free(memory); }

@@ -26,6 +26,8 @@ struct device_info {
   std::size_t last_level_bytes = 0;
   /// Where `last_level_bytes` comes from: "device", "table", or "fallback" for a guess.
   std::string last_level_source = {};
+  /// The bytes of each cache that the driver reports, as far as one thread reaches: {"L2": 4194304}.
+  record caches = {};
   /// Shared memory (LDS): the most that one block can have, and what the blocks on one multiprocessor share.
   std::size_t shared_bytes_per_block = 0;
   std::size_t shared_bytes_per_unit = 0;

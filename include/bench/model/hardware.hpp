@@ -119,6 +119,7 @@ inline constexpr std::size_t fallback_cache_bytes = 256 * Mi;
 /// Sets the cache sizes from `l2_bytes` as the runtime reports it. HIP gives the L2 of one compute die, and knows
 /// nothing of the Infinity Cache. `dies` is 0 if the runtime does not count them.
 inline void complete_caches(device_info& device, int dies = 0) {
+  if (device.l2_bytes != 0) set(device.caches, "L2", device.l2_bytes);
   device.last_level_bytes = device.l2_bytes;
   device.last_level_source = "device";
   bool known = !device.arch.starts_with("gfx");

@@ -68,6 +68,7 @@ inline json json_of(const device_info& d) {
           {"l2_bytes", unless_unknown(d.l2_bytes)},
           {"last_level_bytes", unless_unknown(d.last_level_bytes)},
           {"last_level_source", unless_unknown(d.last_level_source)},
+          {"caches", json_of(d.caches)},
           {"shared_bytes_per_block", unless_unknown(d.shared_bytes_per_block)},
           {"shared_bytes_per_unit", unless_unknown(d.shared_bytes_per_unit)},
           {"software", json_of(d.software)}};

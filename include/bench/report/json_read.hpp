@@ -23,6 +23,7 @@ inline device_info read_device(const json_field& j) {
   j["l2_bytes"].read_count(d.l2_bytes);
   j["last_level_bytes"].read_count(d.last_level_bytes);
   d.last_level_source = j["last_level_source"].text_or();
+  d.caches = j["caches"].entries();
   j["shared_bytes_per_block"].read_count(d.shared_bytes_per_block);
   j["shared_bytes_per_unit"].read_count(d.shared_bytes_per_unit);
   d.software = j["software"].entries();

@@ -64,6 +64,21 @@ inline std::size_t cache_total(std::size_t level) {
   return total;
 }
 
+/// The data caches of the first allowed processor.
+inline record own_caches() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return {};
+  unsigned cpu = 0;
+  while (!CPU_ISSET(cpu, &allowed)) ++cpu;
+  record out;
+  for (int index = 0; index < 5; ++index) {
+    const std::string folder = text("/sys/devices/system/cpu/cpu%u/cache/index%d/", cpu, index);
+    if (number_in(folder + "size") != 0 && !read_file(folder + "type").value_or("").starts_with("Instruction"))
+      set(out, text("L%zu", number_in(folder + "level")), number_in(folder + "size") * Ki);
+  }
+  return out;
+}
+
 inline void describe_processor(device_info& info) {
   utsname system{};
   uname(&system);
@@ -74,6 +89,7 @@ inline void describe_processor(device_info& info) {
   info.memory_bytes = std::strtoull(proc_field("/proc/meminfo", "MemTotal").c_str(), nullptr, 10) * Ki;
   info.l2_bytes = cache_total(2);
   complete_caches(info);
+  info.caches = own_caches();
   if (const std::size_t third = cache_total(3); third != 0) {
     // Where the third level does not repeat the second, the larger of the two is the least that they hold.
     info.last_level_bytes = third > info.l2_bytes ? third : info.l2_bytes;

@@ -27,6 +27,12 @@ class team : detail::pinned {
 
   [[nodiscard]] std::size_t size() const { return size_; }
 
+  /// Calls `work(part)` once on each thread.
+  template <class Work>
+  void each(const Work& work) {
+    run(64 * size_ - 1, [&work](std::size_t, std::size_t, std::size_t part) { work(part); });
+  }
+
   /// Returns when all of [0, count) is done. Shares start at multiples of 64.
   void run(std::size_t count, const job& work) {
     start_workers();
@@ -39,6 +45,8 @@ class team : detail::pinned {
   }
 
  private:
+  friend class pinning;
+
   struct worker {
     team* owner;
     std::size_t part;
@@ -99,6 +107,39 @@ class team : detail::pinned {
   std::size_t count_ = 0;
   std::size_t jobs_ = 0;
   std::size_t unfinished_ = 0;
+  std::size_t pinnings_ = 0;
+  /// What the caller was allowed before the first of them.
+  cpu_set_t allowed_{};
+};
+
+/// While it lives, each thread of a team, the caller too, keeps to a processor of its own and so to its caches.
+/// Make it a member of a kernel that starts no threads of its own: they would inherit the caller's one processor.
+class pinning : detail::pinned {
+ public:
+  explicit pinning(team& threads) : team_{threads} {
+    team_.start_workers();
+    cpu_set_t& allowed = team_.allowed_;
+    if (team_.pinnings_++ != 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+    const int current = sched_getcpu();
+    std::size_t cpu = current > 0 ? static_cast<std::size_t>(current) : 0;
+    for (std::size_t part = 0; part < team_.size(); ++part, ++cpu) {
+      while (!CPU_ISSET(cpu %= CPU_SETSIZE, &allowed)) ++cpu;
+      cpu_set_t one{};
+      CPU_SET(cpu, &one);
+      assign(part, one);
+    }
+  }
+  ~pinning() {
+    if (--team_.pinnings_ != 0) return;
+    for (std::size_t part = 0; part < team_.size(); ++part) assign(part, team_.allowed_);
+  }
+
+ private:
+  void assign(std::size_t part, const cpu_set_t& to) {
+    pthread_setaffinity_np(part == 0 ? pthread_self() : team_.workers_[part - 1].thread, sizeof to, &to);
+  }
+
+  team& team_;
 };
 
 }  // namespace bench::cpu
