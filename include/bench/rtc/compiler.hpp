@@ -28,6 +28,28 @@ struct source {
   static source here(std::string text, const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
     return {file, std::move(text), line};
   }
+
+  /// Several files as one, for kernels that share code and cannot #include it. It has the name of the last, but an
+  /// error still names the part that it is in, and its line there.
+  static source join(std::initializer_list<source> parts) {
+    source out;
+    for (const source& part : parts) {
+      out.name = part.name;
+      out.text += part.located_text() + "\n";
+    }
+    return out;
+  }
+
+  /// The text after a #line that says where it comes from, fit to stand in the middle of a file.
+  [[nodiscard]] std::string located_text() const {
+    std::string quoted;
+    for (const char c : name) {
+      if (c == '"' || c == '\\') quoted += '\\';
+      quoted += c == '\n' ? ' ' : c;
+    }
+    const bool has_mark = text.starts_with("\xef\xbb\xbf");  // a byte-order mark may only open a file
+    return detail::text("#line %d \"%s\"\n", first_line, quoted.c_str()).append(text, has_mark ? 3 : 0);
+  }
 };
 
 /// The size of an argument, and whether it is a pointer, a float or anything else. The prelude computes the same.
@@ -59,15 +81,7 @@ struct request {
 
   /// All that the compiler reads.
   [[nodiscard]] std::string full_text() const {
-    std::string quoted;
-    for (const char c : source.name) {
-      if (c == '"' || c == '\\') quoted += '\\';
-      quoted += c == '\n' ? ' ' : c;
-    }
-    const bool has_mark = source.text.starts_with("\xef\xbb\xbf");  // a byte-order mark may only open a file
-    std::string out =
-        detail::text("%s%s\n#line %d \"%s\"\n", vendor_prelude, common_prelude, source.first_line, quoted.c_str());
-    out.append(source.text, has_mark ? 3 : 0);
+    std::string out = detail::text("%s%s\n", vendor_prelude, common_prelude) + source.located_text();
     for (const entry_point& k : kernels)
       if (k.arguments)
         out += detail::text(
