@@ -8,8 +8,10 @@ constexpr int a_fragments = 2;
 constexpr int b_fragments = 4;
 
 // For instructions on registers. Eight independent sums cover the latency of any of them.
+// Blocks have 256 threads. With a bound that low, hipRTC 6.3 would keep fp64 sums in ordinary registers and copy them
+// all to accumulation registers and back in every turn.
 template <class I>
-__global__ void __launch_bounds__(256) wave_peak(void* tiles, const void* a_rows, const void* b_rows, bench::u32 depth,
+__global__ void __launch_bounds__(BENCH_AMD ? 512 : 256) wave_peak(void* tiles, const void* a_rows, const void* b_rows, bench::u32 depth,
                                                  bench::u32 repeats, bench::u64* log) {
   using word = typename I::word;
   using sum = typename I::sum;
