@@ -1,5 +1,6 @@
-// bench-results: looks at, moves and compares the results that the suites write.
+// bench-results: looks at, moves, compares and draws the results that the suites write.
 #include "ab.hpp"
+#include "plot.hpp"
 #include "query.hpp"
 
 namespace {
@@ -10,7 +11,7 @@ int run(int argc, const char* const* argv) {
   const auto* const dashes = is_ab ? std::find(argv, end, std::string_view{"--"}) : end;
   const std::vector<std::string> passed_on(dashes == end ? end : dashes + 1, end);
 
-  CLI::App cli{"Looks at, moves and compares benchmark results. Each subcommand has its own --help.", "bench-results"};
+  CLI::App cli{"Looks at, moves, compares and draws results. Each subcommand has its own --help.", "bench-results"};
   cli.set_version_flag("--version", std::string{"bench-results (bench "} + bench::version + ")");
   cli.require_subcommand(0, 1);
   std::map<std::string, results::action> actions;
@@ -22,6 +23,8 @@ int run(int argc, const char* const* argv) {
   add("export", "Write the results that match as JSON (the default), CSV or Markdown", results::add_export);
   add("import", "Add files of results to a database", results::add_import);
   add("compare", "Gate a candidate's runs against a baseline's", results::add_compare);
+  add("plot", "Draw the results that match as SVG, PNG or PDF", results::add_plot);
+  add("report", "Write one HTML page of plots and tables; two runs are compared", results::add_report);
   add("ab", "Run two builds of a suite in turn, and gate on the pairs",
       [&passed_on](CLI::App& command) { return results::add_ab(command, passed_on); });
 

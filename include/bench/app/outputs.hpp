@@ -4,6 +4,7 @@
 #include <bench/app/growing_file.hpp>
 #include <bench/app/settings.hpp>
 #include <bench/report/csv.hpp>
+#include <bench/report/html.hpp>
 #include <bench/report/markdown.hpp>
 #include <bench/store/database.hpp>
 #include <chrono>
@@ -21,8 +22,11 @@ inline bool is_plain_file(const std::string& path) {
 /// Finds a bad path before any file is changed.
 inline void check_output_paths(const settings& given) {
   std::map<std::filesystem::path, const char*> seen;
-  for (const auto& [flag, path] :
-       {std::pair{"json", given.json}, {"csv", given.csv}, {"markdown", given.markdown}, {"db", given.db}}) {
+  for (const auto& [flag, path] : {std::pair{"json", given.json},
+                                   {"csv", given.csv},
+                                   {"markdown", given.markdown},
+                                   {"db", given.db},
+                                   {"report", given.report}}) {
     if (path.empty()) continue;
     std::error_code problem;
     const std::filesystem::path whole = std::filesystem::weakly_canonical(std::filesystem::absolute(path), problem);
@@ -58,7 +62,9 @@ class outputs : detail::pinned {
   }
 
   /// Whether the results, and so not the table, go to standard output.
-  [[nodiscard]] bool takes_stdout() const { return given_.json == "-" || given_.csv == "-" || given_.markdown == "-"; }
+  [[nodiscard]] bool takes_stdout() const {
+    return given_.json == "-" || given_.csv == "-" || given_.markdown == "-" || given_.report == "-";
+  }
 
   void add(const result& r) {
     all_.results.push_back(r);
@@ -84,6 +90,7 @@ class outputs : detail::pinned {
     if (!is_plain_file(given_.markdown) && !given_.markdown.empty())
       write_whole(given_.markdown, markdown_text(all_.results, all_.run));
     save_markdown();
+    save_report();
   }
 
  private:
@@ -124,6 +131,14 @@ class outputs : detail::pinned {
     const clock::time_point start = clock::now();
     const growing_file whole{given_.markdown, markdown_text(all_.results, all_.run), ""};
     markdown_due_ = clock::now() + 50 * (clock::now() - start);
+  }
+
+  void save_report() const {
+    if (given_.report.empty()) return;
+    const std::string page = html_text(all_.results, all_.run);
+    if (!is_plain_file(given_.report)) return write_whole(given_.report, page);
+    const growing_file whole{given_.report, page, ""};
+    std::fprintf(stderr, "Report: %s\n", given_.report.c_str());
   }
 
   const settings& given_;

@@ -1,0 +1,88 @@
+// SVG as PNG or PDF, by way of librsvg's program rsvg-convert.
+#pragma once
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <bench/core/error.hpp>
+#include <cctype>
+#include <cerrno>
+#include <memory>
+#include <system_error>
+
+namespace bench {
+
+enum class image_format { svg, png, pdf };
+
+/// By the ending of a file's name, in either case.
+inline image_format image_format_of(const std::string& path) {
+  std::string ending = path.substr(path.size() < 4 ? 0 : path.size() - 4);
+  for (char& c : ending) c = static_cast<char>(std::tolower(c & 0xff));
+  if (ending == ".png") return image_format::png;
+  if (ending == ".pdf") return image_format::pdf;
+  if (ending != ".svg") detail::reject("%s: the name of a plot ends in .svg, .png or .pdf", path.c_str());
+  return image_format::svg;
+}
+
+namespace detail {
+
+/// A file with no name. Unlike a pipe it never fills, so a child cannot block on it.
+class scratch_file {
+ public:
+  explicit scratch_file(const std::string& contents = {}) : file_{std::tmpfile()} {
+    if (!file_ || std::fputs(contents.c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0)
+      fail(status::error, "cannot write a temporary file: %s", std::generic_category().message(errno).c_str());
+    std::rewind(file_.get());
+  }
+
+  [[nodiscard]] int descriptor() const { return fileno(file_.get()); }
+
+  [[nodiscard]] std::string contents() const {
+    std::string out;
+    char piece[16384];
+    for (ssize_t got = 0; (got = ::pread(descriptor(), piece, sizeof piece, static_cast<off_t>(out.size()))) > 0;)
+      out.append(piece, static_cast<std::size_t>(got));
+    return out;
+  }
+
+ private:
+  struct closer {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+  std::unique_ptr<std::FILE, closer> file_;
+};
+
+}  // namespace detail
+
+/// The bytes of the file. A PNG has two pixels for each of the SVG's. Without rsvg-convert on the PATH, a
+/// `usage_error` says what to install.
+inline std::string image_of(const std::string& svg, image_format format) {
+  if (format == image_format::svg) return svg;
+  const bool png = format == image_format::png;
+  std::string words[] = {"rsvg-convert", png ? "--format=png" : "--format=pdf", png ? "--zoom=2" : "--zoom=1"};
+  char* const arguments[] = {words[0].data(), words[1].data(), words[2].data(), nullptr};
+  const detail::scratch_file input{svg};
+  const detail::scratch_file output;
+  const detail::scratch_file messages;
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, input.descriptor(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&files, output.descriptor(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&files, messages.descriptor(), STDERR_FILENO);
+  pid_t child = 0;
+  const int problem = posix_spawnp(&child, arguments[0], &files, nullptr, arguments, environ);
+  posix_spawn_file_actions_destroy(&files);
+  if (problem != 0)
+    detail::reject("a %s needs rsvg-convert (%s): install librsvg (Debian's librsvg2-bin), or write an .svg",
+                   png ? ".png" : ".pdf", std::generic_category().message(problem).c_str());
+  int ending = 0;
+  while (::waitpid(child, &ending, 0) < 0 && errno == EINTR) continue;
+  std::string image = output.contents();
+  if (ending == 0 && !image.empty()) return image;
+  const std::string said = messages.contents();
+  detail::fail(status::error, "rsvg-convert failed: %s",
+               said.empty() ? "it gave no reason" : said.substr(0, said.find('\n')).c_str());
+}
+
+}  // namespace bench

@@ -1,0 +1,105 @@
+// Results placed under their devices' roofs.
+#pragma once
+
+#include <bench/report/plot/charts.hpp>
+
+namespace bench::plot {
+
+inline bool has_intensity(const row& r) {
+  return r.rates.intensity > 0 && is_drawable(*r.rates.intensity) && measure_of(r, flop_rate_name);
+}
+
+/// Gathers the roofs of one device.
+class roof_finder {
+ public:
+  /// `prefix` starts each label.
+  roof_finder(sketch& s, std::string prefix) : sketch_{s}, prefix_{std::move(prefix)} {}
+
+  /// A roof is the one that a result was given, or the table's, or failing both the highest rate in `placed`. The
+  /// matrix units' peaks among `all` move no data, so they have no place on the plot but as roofs.
+  roofs find(const rows& placed, const rows& all) {
+    std::vector<result> evidence;
+    for (const row* r : placed) {
+      const peaks known = peaks_of(*r->result);
+      const work& w = r->result->work;
+      if (known.bytes_per_s) add_memory(*known.bytes_per_s, known.source, "");
+      const std::optional<double> top = w.type ? known.flops_per_s(w.type, w.units) : std::nullopt;
+      for (const compute_peak& p : known.compute)
+        if (p.type == w.type && p.flops_per_s == top && (w.units == units::fastest || w.units == p.units))
+          add_compute(p, known.source, "");
+      if (!known.bytes_per_s || !top) evidence.push_back(*r->result);
+    }
+    for (const row* r : all)
+      if (r->device == placed[0]->device && r->result->work.units == units::matrix && !(r->result->work.bytes > 0))
+        evidence.push_back(*r->result);
+    const peaks best = measured_peaks(evidence);
+    if (best.bytes_per_s) add_memory(*best.bytes_per_s, "", " measured");
+    for (const compute_peak& p : best.compute) add_compute(p, "", " measured");
+    return finish();
+  }
+
+ private:
+  struct ceiling {
+    double flops_per_s;
+    std::string names;
+    std::string suffix;
+  };
+
+  void add_memory(double bytes_per_s, const std::string& source, const char* suffix) {
+    if (found_.memory || !is_drawable(bytes_per_s) || bytes_per_s <= 0) return;
+    found_.memory = guide{sketch_.quantity().scaled(bytes_per_s),
+                          prefix_ + "memory, " + amount_text(bytes_per_s, bandwidth_unit) + suffix};
+    if (!source.empty()) add_once(sources_, source);
+  }
+
+  /// Roofs within 3% of each other would hide each other, so the highest stands for them all.
+  void add_compute(const compute_peak& p, const std::string& source, const char* suffix) {
+    const std::string name = name_of(p.type) + std::string{p.units == units::matrix ? " matrix" : ""};
+    const std::size_t before = names_.size();
+    add_once(names_, name);
+    if (names_.size() == before || !is_drawable(p.flops_per_s) || p.flops_per_s <= 0) return;
+    if (!source.empty()) add_once(sources_, source);
+    for (ceiling& c : ceilings_) {
+      if (c.suffix != suffix || std::fabs(c.flops_per_s / p.flops_per_s - 1) > 0.03) continue;
+      c.flops_per_s = std::fmax(c.flops_per_s, p.flops_per_s);
+      append(c.names, ", ", name);
+      return;
+    }
+    ceilings_.push_back({p.flops_per_s, name, suffix});
+  }
+
+  roofs finish() {
+    for (const ceiling& c : ceilings_)
+      found_.compute.push_back({sketch_.quantity().scaled(c.flops_per_s),
+                                prefix_ + c.names + ", " + amount_text(c.flops_per_s, flop_rate_unit, 3) + c.suffix});
+    std::vector<std::string>& notes = sketch_.chart().notes;
+    for (const std::string& source : sources_) add_once(notes, prefix_ + "Roofs: " + source + ".");
+    if (!found_.memory && found_.compute.empty()) notes.push_back(prefix_ + "No roof is known for this device.");
+    return found_;
+  }
+
+  sketch& sketch_;
+  std::string prefix_;
+  roofs found_;
+  std::vector<ceiling> ceilings_;
+  std::vector<std::string> names_;
+  std::vector<std::string> sources_;
+};
+
+/// Every row of `list` must have an intensity. Rows that agree in `by` are joined by a line.
+inline chart roofline_chart(const rows& list, const rows& all, const fields& by, options o) {
+  if (o.y_scale == scale::automatic) o.y_scale = scale::log10;
+  sketch s{kind::roofline, list, flop_rate_name, o};
+  s.chart().x = {"arithmetic intensity, FLOP/byte", o.x_scale == scale::automatic ? scale::log2 : o.x_scale};
+  s.chart().x.from_zero = true;
+  add_lines(s, list.size(), by, [&list](std::size_t i) { return *list[i]->rates.intensity; });
+  for (series& line : s.chart().series)
+    for (point& p : line.points) p.hover += "\nintensity: " + number_text(p.x) + " FLOP/byte";
+  for (const std::vector<std::size_t>& members : groups_of(list.size(), {field_from(list, origin::device)})) {
+    roof_finder finder{s, s.one_device() ? "" : list[members[0]]->device + ": "};
+    s.chart().roofs.push_back(finder.find(subset(list, members), all));
+  }
+  return s.finish("roofline");
+}
+
+}  // namespace bench::plot

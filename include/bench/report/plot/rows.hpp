@@ -1,0 +1,138 @@
+// The results of several runs as one list, each with what plots and tables ask of it again and again.
+#pragma once
+
+#include <bench/model/roofline.hpp>
+#include <bench/report/plot/markup.hpp>
+#include <bench/report/run_info.hpp>
+#include <map>
+
+namespace bench::plot {
+
+struct run_place {
+  const run_info* info = nullptr;
+  /// Tells it from the other runs.
+  std::string label = {};
+  /// 0 for the oldest.
+  std::size_t age = 0;
+};
+
+struct row {
+  const bench::result* result = nullptr;
+  const run_place* run = nullptr;
+  std::size_t index = 0;
+  /// Its model, and its number if results come from several of that model in one host.
+  std::string device = {};
+  /// A case that ended early has only the timer that was asked for. This is the one that its run fell back on.
+  bench::timer timer = bench::timer::gpu;
+  std::optional<statistics> stats = {};
+  /// The 95% interval of the median.
+  std::optional<interval> range_s = {};
+  roofline rates = {};
+
+  /// A wrong answer has no figures, whatever its file holds.
+  [[nodiscard]] bool counts() const { return result->ok() && result->check != check::failed; }
+  [[nodiscard]] status ending() const { return result->ok() && !counts() ? status::wrong : result->status; }
+};
+
+using rows = std::vector<const row*>;
+
+inline bool is_size_name(std::string_view name) { return name == "bytes" || name.ends_with("_bytes"); }
+
+/// Multiples of 1024 as flags take them, such as 64Mi; a size in bytes with its unit.
+inline std::string value_text(std::string_view name, const value& v) {
+  if (v.type() == value::kind::real) return is_finite(v.real()) ? number_text(v.real(), 6) : v.text();
+  if (v.type() != value::kind::integer || v.integer() < 0) return v.text();
+  if (is_size_name(name)) return amount_text(v.real(), size_unit);
+  if (v.integer() < 16384 || v.integer() % 1024 != 0) return v.text();
+  std::int64_t count = v.integer() / 1024;
+  int prefix = 0;
+  for (; prefix < 3 && count % 1024 == 0; ++prefix) count /= 1024;
+  return std::to_string(count) + "KMGT"[prefix] + 'i';
+}
+
+/// For example "triad n=64Mi type=fp32".
+inline std::string case_text(const result& r) {
+  std::string out = r.name;
+  for (const entry& e : r.params) append(out, " ", e.name + "=" + value_text(e.name, e.value));
+  return out;
+}
+
+inline std::string detail_of(const run_info& run, std::string_view name) {
+  const value* found = find(run.details, name);
+  return found == nullptr ? "" : found->text();
+}
+
+/// The runs must outlive it.
+class catalogue {
+ public:
+  explicit catalogue(const std::vector<run_results>& runs) : runs_(runs.size()) {
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      runs_[i].info = &runs[i].run;
+      bench::timer used = timer::gpu;
+      bool timers[std::size(timer_names)] = {};
+      for (const result& r : runs[i].results)
+        if (r.ok()) timers[static_cast<int>(used = r.method.timer)] = true;
+      for (const result& r : runs[i].results)
+        add(r, runs_[i], timers[static_cast<int>(r.method.timer)] ? r.method.timer : used);
+    }
+    for (const row& r : store_) all_.push_back(&r);
+    label_runs();
+    label_devices();
+  }
+  catalogue(const catalogue&) = delete;
+  catalogue& operator=(const catalogue&) = delete;
+
+  [[nodiscard]] const rows& all() const { return all_; }
+  [[nodiscard]] const std::vector<run_place>& runs() const { return runs_; }
+
+ private:
+  void add(const result& r, const run_place& run, bench::timer timer) {
+    row& made = store_.emplace_back(row{&r, &run, store_.size(), r.device.name, timer});
+    if (!made.counts() || r.samples_s.empty()) return;
+    made.stats = r.stats();
+    made.range_s = made.stats->median_interval();
+    made.rates = roofline_of(r.work, made.stats->median(), peaks_of(r));
+  }
+
+  static std::string label_of(const run_info& run, int way) {
+    std::string time = run.started.substr(0, way == 2 ? 10 : way == 3 ? 16 : 19);
+    if (time.size() > 10) time[10] = ' ';
+    const std::string revision = detail_of(run, "git_revision");
+    return way == 0 ? revision : way == 1 ? run.host : way < 5 ? time : run.id.substr(0, 8);
+  }
+
+  /// By the first of revision, host, day, minute, second and id in which all differ.
+  void label_runs() {
+    std::map<std::string, std::size_t> seen;
+    for (int way = 0; way <= 6 && seen.size() < runs_.size(); ++way) {
+      seen.clear();
+      for (std::size_t i = 0; i < runs_.size(); ++i) {
+        runs_[i].label = way == 6 ? text("run %zu", i + 1) : label_of(*runs_[i].info, way);
+        if (!runs_[i].label.empty()) seen[runs_[i].label] = i;
+      }
+    }
+    seen.clear();
+    for (std::size_t i = 0; i < runs_.size(); ++i) seen[runs_[i].info->started + text(" %09zu", i)] = i;
+    std::size_t age = 0;
+    for (const auto& each : seen) runs_[each.second].age = age++;
+  }
+
+  void label_devices() {
+    std::map<std::string, std::size_t> first;
+    std::map<std::string, std::size_t> several;
+    for (const row& r : store_) {
+      const device_info& d = r.result->device;
+      const device_info& other =
+          store_[first.try_emplace(r.run->info->host + '\n' + d.name, r.index).first->second].result->device;
+      if (d.index != other.index) ++several[d.name];
+    }
+    for (row& r : store_)
+      if (several.contains(r.device)) r.device += text(" #%d", r.result->device.index);
+  }
+
+  std::vector<run_place> runs_;
+  std::vector<row> store_;
+  rows all_;
+};
+
+}  // namespace bench::plot
