@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stream/kernel.hpp"
+#include "survey/suites.hpp"
 
 namespace selftest {
 
@@ -111,21 +112,25 @@ inline void check_fills(bench::device& d, std::vector<row>& rows) {
                   different.empty()});
 }
 
-/// At a length that is no multiple of anything, with every audit.
-template <stream::operation... Op>
-void check_kernels(bench::device& d, std::vector<row>& rows) {
-  const stream::params odd{.n = 1'000'003};
-  for (const bench::candidate& c : {bench::make_candidate<stream::kernel<float, Op>>(odd)...,
-                                    bench::make_candidate<stream::kernel<double, Op>>(odd)...}) {
+/// Every suite's `--quick` cases, with every audit. A row stands for all the cases of one name.
+inline void check_kernels(bench::device& d, std::vector<row>& rows) {
+  bench::app::suite all;
+  survey::add_every_suite(all);
+  const std::size_t first = rows.size();
+  std::vector<std::size_t> passed;
+  for (const bench::candidate& c : all.cases({.device = d.info(), .quick = true, .given = {{"n", "1000003"}}})) {
     const bench::result r = bench::measure(d, c, {.repeat = 3});
-    rows.push_back({text("stream %s, %s", c.name.c_str(), name_of(r.work.type.value_or(bench::dtype::other))), "passed",
-                    r.ok() ? name_of(r.check) : failure_of(r), r.check == bench::check::passed});
+    if (r.status == bench::status::skipped) continue;
+    if (r.check != bench::check::passed) {
+      rows.push_back({bench::app::label_of(c), "passed", r.ok() ? name_of(r.check) : failure_of(r), false});
+      continue;
+    }
+    std::size_t i = first;
+    while (i < rows.size() && !(rows[i].passed && rows[i].name == c.name)) ++i;
+    if (i == rows.size()) rows.push_back({c.name, "passed", "", true});
+    passed.resize(rows.size());
+    rows[i].measured = text("%zu passed", ++passed[i]);
   }
-}
-
-inline void check_stream(bench::device& d, std::vector<row>& rows) {
-  using enum stream::operation;
-  check_kernels<init, read, copy, scale, add, triad, dot, stencil3, stencil5>(d, rows);
 }
 
 }  // namespace selftest

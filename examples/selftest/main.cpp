@@ -21,7 +21,7 @@ int run_checks(bench::device& d) {
   const bench::seconds start = d.now();
   std::vector<selftest::row> rows;
   for (const auto check : {selftest::check_timers, selftest::check_fallbacks, selftest::check_eviction,
-                           selftest::check_fills, selftest::check_stream}) {
+                           selftest::check_fills, selftest::check_kernels}) {
     try {
       check(d, rows);
     } catch (const bench::error& e) {

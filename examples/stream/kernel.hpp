@@ -36,7 +36,10 @@ class kernel {
         a_{ctx, about.inputs >= 1 ? bench::checked_sum(n_, about.points - 1) : 0},
         b_{ctx, about.inputs == 2 ? n_ : 0},
         out_{ctx, bench::ceil_div(n_, span_)} {
-    if (cpu_ == nullptr) gpu_.emplace(ctx, Op, n_, p.block, p.occupancy);
+    if (cpu_ != nullptr)
+      pinned_.emplace(cpu_->threads());
+    else
+      gpu_.emplace(ctx, Op, n_, p.block, p.occupancy);
     if (ctx.options().cache == bench::cache::warm && n_ * sizeof(T) < 4 * ctx.cache_bytes())
       ctx.warn("cache_resident",
                "the arrays are under four times the last-level cache (" + bench::size_text(ctx.cache_bytes()) +
@@ -103,6 +106,7 @@ class kernel {
   bench::input<T> b_;
   bench::output<T> out_;
   std::optional<on_gpu<T>> gpu_;
+  std::optional<bench::cpu::pinning> pinned_;
 };
 
 /// The length at which an array of floats is at least four times the last-level cache.

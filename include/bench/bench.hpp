@@ -3,6 +3,7 @@
 
 #include <bench/backend/cpu.hpp>
 #include <bench/measure/best.hpp>
+#include <bench/measure/transfers.hpp>
 #include <bench/model/roofline.hpp>
 #include <bench/report/print.hpp>
 #include <bench/rtc/kernel.hpp>

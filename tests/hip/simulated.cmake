@@ -1,7 +1,7 @@
 # The product's host code on a fake HIP runtime and a fake SMI library.
 
 # The programs link this in place of AMD's library, so a call that it lacks is a link error.
-add_library(fake_hip SHARED fake/devices.cpp fake/modules.cpp fake/streams.cpp)
+add_library(fake_hip SHARED fake/devices.cpp fake/modules.cpp fake/peers.cpp fake/streams.cpp)
 target_link_libraries(fake_hip PUBLIC bench::bench)
 target_include_directories(fake_hip SYSTEM PUBLIC "${BENCH_HIP_INCLUDE_DIR}" "${BENCH_COMGR_INCLUDE_DIR}")
 target_compile_definitions(fake_hip PUBLIC __HIP_PLATFORM_AMD__)

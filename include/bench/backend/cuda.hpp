@@ -62,6 +62,23 @@ struct api {
   static constexpr auto to_device = cudaMemcpyHostToDevice;
   static constexpr auto to_host = cudaMemcpyDeviceToHost;
   static constexpr auto on_device = cudaMemcpyDeviceToDevice;
+  static constexpr auto by_address = cudaMemcpyDefault;
+
+  static error allocate_pinned(void** memory, std::size_t bytes) { return cudaHostAlloc(memory, bytes, cudaHostAllocDefault); }
+  static error allocate_managed(void** memory, std::size_t bytes) { return cudaMallocManaged(memory, bytes, cudaMemAttachGlobal); }
+  static constexpr auto attribute_of = cudaDeviceGetAttribute;
+  static constexpr auto has_managed_memory = cudaDevAttrConcurrentManagedAccess;
+  static constexpr int host_id = cudaCpuDeviceId;
+  static error prefetch(const void* memory, std::size_t bytes, int to, stream s) {
+#if CUDART_VERSION >= 13000
+    return cudaMemPrefetchAsync(memory, bytes, {to == host_id ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, to == host_id ? 0 : to}, 0, s);
+#else
+    return cudaMemPrefetchAsync(memory, bytes, to, s);
+#endif
+  }
+  static constexpr auto can_reach = cudaDeviceCanAccessPeer;
+  static constexpr auto enable_peer = cudaDeviceEnablePeerAccess;
+  static constexpr error peer_already_enabled = cudaErrorPeerAccessAlreadyEnabled;
 
   static constexpr unsigned non_blocking = cudaStreamNonBlocking;
   static constexpr auto create_stream = cudaStreamCreateWithFlags;
@@ -69,6 +86,9 @@ struct api {
   static constexpr auto wait_for_stream = cudaStreamSynchronize;
 
   static error create_timing_event(event* e) { return cudaEventCreateWithFlags(e, cudaEventDefault); }
+  static constexpr unsigned untimed = cudaEventDisableTiming;
+  static constexpr auto create_event = cudaEventCreateWithFlags;
+  static constexpr auto stream_wait = cudaStreamWaitEvent;
   static constexpr auto destroy_event = cudaEventDestroy;
   static constexpr auto record = cudaEventRecord;
   static constexpr auto wait_for_event = cudaEventSynchronize;
@@ -165,5 +185,6 @@ inline cudaStream_t native(stream s) { return static_cast<cudaStream_t>(s.handle
 #if !BENCH_DEFINITIONS
 extern template class bench::detail::gpu_runtime<bench::cuda::api>;
 extern template class bench::detail::gpu_modules<bench::cuda::api>;
+extern template class bench::detail::gpu_transfers<bench::cuda::api>;
 extern template class bench::detail::gpu_device<bench::cuda::api>;
 #endif

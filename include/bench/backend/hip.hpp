@@ -61,6 +61,17 @@ struct api {
   static constexpr auto to_device = hipMemcpyHostToDevice;
   static constexpr auto to_host = hipMemcpyDeviceToHost;
   static constexpr auto on_device = hipMemcpyDeviceToDevice;
+  static constexpr auto by_address = hipMemcpyDefault;
+
+  static error allocate_pinned(void** memory, std::size_t bytes) { return hipHostMalloc(memory, bytes, hipHostMallocDefault); }
+  static error allocate_managed(void** memory, std::size_t bytes) { return hipMallocManaged(memory, bytes, hipMemAttachGlobal); }
+  static constexpr auto attribute_of = hipDeviceGetAttribute;
+  static constexpr auto has_managed_memory = hipDeviceAttributeManagedMemory;
+  static constexpr int host_id = hipCpuDeviceId;
+  static constexpr auto prefetch = hipMemPrefetchAsync;
+  static constexpr auto can_reach = hipDeviceCanAccessPeer;
+  static constexpr auto enable_peer = hipDeviceEnablePeerAccess;
+  static constexpr error peer_already_enabled = hipErrorPeerAccessAlreadyEnabled;
 
   static constexpr unsigned non_blocking = hipStreamNonBlocking;
   static constexpr auto create_stream = hipStreamCreateWithFlags;
@@ -75,6 +86,9 @@ struct api {
     static_cast<void>(hipGetLastError());
     return hipEventCreateWithFlags(e, hipEventDefault);
   }
+  static constexpr unsigned untimed = hipEventDisableTiming;
+  static constexpr auto create_event = hipEventCreateWithFlags;
+  static constexpr auto stream_wait = hipStreamWaitEvent;
   static constexpr auto destroy_event = hipEventDestroy;
   static constexpr auto record = hipEventRecord;
   static constexpr auto wait_for_event = hipEventSynchronize;
@@ -181,5 +195,6 @@ inline hipStream_t native(stream s) { return static_cast<hipStream_t>(s.handle);
 #if !BENCH_DEFINITIONS
 extern template class bench::detail::gpu_runtime<bench::hip::api>;
 extern template class bench::detail::gpu_modules<bench::hip::api>;
+extern template class bench::detail::gpu_transfers<bench::hip::api>;
 extern template class bench::detail::gpu_device<bench::hip::api>;
 #endif

@@ -4,4 +4,5 @@
 
 template class bench::detail::gpu_runtime<bench::cuda::api>;
 template class bench::detail::gpu_modules<bench::cuda::api>;
+template class bench::detail::gpu_transfers<bench::cuda::api>;
 template class bench::detail::gpu_device<bench::cuda::api>;

@@ -4,4 +4,5 @@
 
 template class bench::detail::gpu_runtime<bench::hip::api>;
 template class bench::detail::gpu_modules<bench::hip::api>;
+template class bench::detail::gpu_transfers<bench::hip::api>;
 template class bench::detail::gpu_device<bench::hip::api>;

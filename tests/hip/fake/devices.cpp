@@ -66,7 +66,7 @@ hipError_t release(void* address, bool on_host) {
   if (address == nullptr) return hipSuccess;
   const auto m = find<memory>(address);
   if (!m) return hipErrorInvalidValue;
-  if (m->on_host != on_host) violation("memory was freed by the function for the other kind");
+  if ((m->on_host && !m->managed) != on_host) violation("memory was freed by the function for the other kind");
   finish(m->device);
   world().resources.erase(address);
   return hipSuccess;
@@ -236,6 +236,7 @@ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t which, int dev
   return about(__func__, device, [&](const card& c) {
     const bool wall_clock = static_cast<int>(which) == 10017 && world().given.version > hip_5_2;
     const bool dies = static_cast<int>(which) == 10018 && world().given.version >= hip_7_1;
+    if (which == hipDeviceAttributeManagedMemory) return *value = world().given.has_managed_memory ? 1 : 0, hipSuccess;
     if (!wall_clock && !dies) return hipErrorInvalidValue;
     *value = dies ? c.dies : c.wall_clock_mhz * 1000;
     return hipSuccess;
@@ -278,6 +279,16 @@ hipError_t hipHostMalloc(void** address, std::size_t bytes, unsigned flags) {
   });
 }
 
+hipError_t hipMallocManaged(void** address, std::size_t bytes, unsigned flags) {
+  return call(__func__, [&] {
+    if (flags != hipMemAttachGlobal || bytes == 0) return hipErrorInvalidValue;
+    if (!world().given.has_managed_memory) violation("managed memory was asked of a device that has none");
+    const hipError_t code = allocate(address, bytes, true, true);
+    if (code == hipSuccess) find<memory>(*address)->managed = true;
+    return code;
+  });
+}
+
 hipError_t hipHostGetDevicePointer(void** on_device, void* on_host, unsigned flags) {
   return call(__func__, [&] {
     if (flags != 0 || memory_at(on_host, 1) == nullptr) return hipErrorInvalidValue;
@@ -298,15 +309,18 @@ hipError_t hipMemcpyAsync(void* to, const void* from, std::size_t bytes, hipMemc
   return call(__func__, [&] {
     stream* s = stream_of(handle);
     if (s == nullptr) return hipErrorContextIsDestroyed;
-    if (is_on(*s, to, bytes) == (kind == hipMemcpyDeviceToHost) ||
-        is_on(*s, from, bytes) == (kind == hipMemcpyHostToDevice))
+    const auto overruns = [bytes](const void* p) { return memory_at(p, 1) != memory_at(p, bytes); };
+    if (kind == hipMemcpyDefault ? overruns(to) || overruns(from)
+                                 : is_on(*s, to, bytes) == (kind == hipMemcpyDeviceToHost) ||
+                                       is_on(*s, from, bytes) == (kind == hipMemcpyHostToDevice))
       return violation("a copy's direction or size does not fit its memory, or its stream", hipErrorInvalidValue);
     const auto copy = [=] {
       if (world().given.holds_data || bytes <= 4096) std::memmove(to, from, bytes);
       return static_cast<double>(bytes) / bytes_per_second;
     };
     const hipError_t code = submit(*s, {false, copy});
-    if (kind != hipMemcpyDeviceToDevice) finish(*s);  // a copy to or from pageable memory is synchronous
+    // A copy to or from pageable memory is synchronous.
+    if (memory_at(to, bytes) == nullptr || memory_at(from, bytes) == nullptr) finish(*s);
     return code;
   });
 }

@@ -33,6 +33,8 @@ struct settings {
   double fence_s = 4e-6;
   /// Without it, operations on device memory are checked and timed but touch nothing, so gigabytes are free.
   bool holds_data = true;
+  bool has_managed_memory = true;
+  bool peers_connect = true;
 };
 
 struct launch {
@@ -52,6 +54,10 @@ struct history {
   std::vector<std::size_t> flushed_bytes;
   /// For each device, how many resources were made on it.
   std::map<int, int> resources_made;
+  /// Each device, and a peer that it has been given access to.
+  std::vector<std::pair<int, int>> peer_access;
+  /// Where each prefetch sent its memory.
+  std::vector<int> migrations;
   std::vector<std::string> violations;
 };
 

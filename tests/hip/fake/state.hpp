@@ -20,6 +20,7 @@ struct memory : resource {
   std::size_t bytes = 0;
   bool on_host = false;
   bool coherent = false;
+  bool managed = false;
 
   ~memory() override;
 };

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <bench/backend/gpu/harness.hpp>
-#include <bench/backend/gpu/modules.hpp>
+#include <bench/backend/gpu/transfers.hpp>
 
 namespace bench::detail {
 
 template <class Api>
-class gpu_device final : public gpu_modules<Api> {
-  using base = gpu_modules<Api>;
+class gpu_device final : public gpu_transfers<Api> {
+  using base = gpu_transfers<Api>;
   using u32 = portable::u32;
   using u64 = portable::u64;
 

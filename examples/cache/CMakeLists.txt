@@ -1,0 +1,1 @@
+bench_hardware_suite(cache KERNELS cache.hip)

@@ -1,0 +1,1 @@
+bench_hardware_suite(latency KERNELS latency.hip)

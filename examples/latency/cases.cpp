@@ -1,0 +1,43 @@
+#include "cases.hpp"
+
+#include "idle.hpp"
+#include "loaded.hpp"
+
+namespace latency_suite {
+namespace {
+
+using bench::Ki;
+using bench::app::plan;
+
+bench::sweep<params> sizes(const plan& p) {
+  if (p.quick) return {{.bytes = 3 * Ki}, {.bytes = 3 * bench::Mi}};
+  return bench::sweep<params>{}.over(&params::bytes, hardware::ladder(Ki, hardware::past_the_caches(p.device)));
+}
+
+bench::sweep<params> near_steps(const plan& p, const std::vector<bench::result>& so_far) {
+  const auto cost = [](const bench::result& r) { return hardware::figure_of(r, "latency_cycles"); };
+  return hardware::near_steps<params>(p, hardware::curve_of(so_far, "latency", cost), Ki, p.brief ? 1.1 : 1.05);
+}
+
+bench::sweep<params> shared_size(const plan& p) {
+  return bench::sweep<params>{{.bytes = 3 * Ki}}.where([&](const params&) { return p.device.backend != "cpu"; });
+}
+
+bench::sweep<load_params> loads(const plan& p) {
+  const auto units = static_cast<std::size_t>(p.device.compute_units);
+  const std::size_t most = p.device.backend == "cpu" ? units - 1 : 3 * units;
+  if (most == 0 || p.has("bytes")) return bench::sweep<load_params>(std::vector<load_params>{});
+  const std::size_t least = p.quick || p.brief ? most : bench::ceil_div(most, 48);
+  return bench::sweep<load_params>{}.over(&load_params::loaders, hardware::ladder(least, most));
+}
+
+}  // namespace
+
+void add_cases(bench::app::suite& suite) {
+  suite.add<idle<false>, params>(sizes);
+  suite.follow_up<idle<false>, params>(near_steps);
+  suite.add<idle<true>, params>(shared_size);
+  suite.add<loaded, load_params>(loads);
+}
+
+}  // namespace latency_suite

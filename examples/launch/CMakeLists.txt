@@ -1,0 +1,1 @@
+bench_hardware_suite(launch KERNELS launch.hip)

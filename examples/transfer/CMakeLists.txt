@@ -1,0 +1,1 @@
+bench_hardware_suite(transfer KERNELS transfer.hip)
