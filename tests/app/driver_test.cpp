@@ -109,6 +109,21 @@ TEST_CASE("after a signal, three results are readable and resuming runs the othe
   CHECK(whole.results[2].samples_s == part.results[2].samples_s);
 }
 
+TEST_CASE("follow-ups go on in a new worker, and after a resume") {
+  const sandbox s;
+  const std::string flags = "--filter 'number=[12]?[13] ' --json out.json --db out.db";
+  const test::finished crashed = s.run(flags, "TROUBLE_FOLLOWS=1 TROUBLE_AT=11 TROUBLE=abort");
+  CHECK(s.logged(0) == std::vector{1, 3, 11, 13, 23});
+  CHECK_THAT(crashed.out, says("5 in all"));
+  CHECK(s.saved().run.summary == "5 in all\n");
+  CHECK(bench::store::database::read_only(s.folder / "out.db").select().at(0).run.summary == "5 in all\n");
+
+  CHECK(s.run(flags, "TROUBLE_FOLLOWS=1 TROUBLE_AT=13 TROUBLE='signal 2'").code == 130);
+  CHECK(s.run(flags + " --resume", "TROUBLE_FOLLOWS=1").code == 0);
+  CHECK(s.logged(0) == std::vector{13, 21, 23});
+  CHECK(s.saved().results.size() == 6);
+}
+
 TEST_CASE("a torn last line is measured again, and a foreign file is left alone") {
   const sandbox s;
   s.run("--number 1:3 --json out.json");

@@ -1,5 +1,6 @@
 // A suite that misbehaves on request. The environment says how, so that the program and its cases stay the same:
 // TROUBLE is what the case numbered TROUBLE_AT does, and each case adds its number and process to the file TROUBLE_LOG.
+// With TROUBLE_FOLLOWS, results lead to further cases.
 #include <bench/app/suite.hpp>
 #include <csignal>
 
@@ -44,4 +45,13 @@ struct trouble {
 
 void bench_suite(bench::app::suite& suite) {
   suite.add<trouble, params>(bench::sweep<params>{}.over(&params::number, bench::linear(1, 10)));
+  if (!bench::detail::environment("TROUBLE_FOLLOWS")) return;
+  // Each round adds ten to every number that has passed.
+  suite.follow_up<trouble, params>([](const bench::app::plan&, const std::vector<bench::result>& so_far) {
+    std::vector<params> more;
+    for (const bench::result& r : so_far)
+      if (r.ok()) more.push_back({.number = static_cast<int>(r.params[0].value.integer() + 10)});
+    return bench::sweep<params>(std::move(more));
+  });
+  suite.conclude = [](const std::vector<bench::result>& all) { return std::to_string(all.size()) + " in all\n"; };
 }

@@ -37,3 +37,27 @@ TEST_CASE("NaN is still seen under -ffast-math") {
   CHECK_FALSE(bench::is_finite(nans[0]));
   CHECK_FALSE(bench::all_close(nans, std::vector<float>(4, 1)));
 }
+
+TEST_CASE("pinned threads each keep to a processor of their own, and are freed afterwards") {
+  const auto allowed = [] {
+    cpu_set_t set{};
+    sched_getaffinity(0, sizeof set, &set);
+    return set;
+  };
+  const cpu_set_t before = allowed();
+  bench::cpu::team team{static_cast<std::size_t>(CPU_COUNT(&before))};
+  std::vector<cpu_set_t> sets(team.size());
+  {
+    const bench::cpu::pinning outer{team};
+    { const bench::cpu::pinning inner{team}; }
+    team.each([&](std::size_t part) { sets[part] = allowed(); });
+  }
+  cpu_set_t all{};
+  for (const cpu_set_t& one : sets) {
+    CHECK(CPU_COUNT(&one) == 1);
+    CPU_OR(&all, &all, &one);
+  }
+  CHECK(CPU_EQUAL(&all, &before));
+  team.each([&](std::size_t part) { sets[part] = allowed(); });
+  for (const cpu_set_t& one : sets) CHECK(CPU_EQUAL(&one, &before));
+}

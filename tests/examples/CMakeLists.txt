@@ -1,4 +1,4 @@
-bench_tests(examples_tests programs_test.cpp)
+bench_tests(examples_tests hardware_test.cpp programs_test.cpp)
 target_link_libraries(examples_tests PRIVATE bench::report stream_kernels)
 target_compile_definitions(examples_tests PRIVATE "BENCH_BIN=\"${PROJECT_BINARY_DIR}/bin\"")
 
@@ -16,8 +16,11 @@ foreach(vendor hip cuda)
     bench_missing_test("examples: the quickstart on ${vendor}" "its compiler")
   endif()
   bench_command_test("examples: bench-stream on ${vendor}" ${needs_gpu} "${bin}/bench-stream" --device ${vendor} --n 1,100003)
+  bench_command_test("examples: bench-survey on ${vendor}" ${needs_gpu} "${bin}/bench-survey" --device ${vendor} --quick)
   bench_command_test("examples: bench-selftest on ${vendor}" ${needs_gpu} "${bin}/bench-selftest" --device ${vendor})
-  set_tests_properties("examples: bench-stream on ${vendor}" "examples: bench-selftest on ${vendor}" PROPERTIES RUN_SERIAL ON)
+  foreach(program stream survey selftest)
+    set_tests_properties("examples: bench-${program} on ${vendor}" PROPERTIES RUN_SERIAL ON)
+  endforeach()
 endforeach()
 
 bench_command_test("examples: the recipe" "${bin}/bench-stream" --config "${PROJECT_SOURCE_DIR}/examples/stream/sizes.toml" --device cpu --list)

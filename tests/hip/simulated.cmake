@@ -12,8 +12,8 @@ target_include_directories(fake_comgr SYSTEM PRIVATE "${BENCH_COMGR_INCLUDE_DIR}
 set_target_properties(fake_comgr PROPERTIES OUTPUT_NAME amd_comgr SUFFIX .so.3)
 add_dependencies(fake_hip fake_comgr)
 
-bench_tests(hip_tests cards_test.cpp device_test.cpp errors_test.cpp)
-target_link_libraries(hip_tests PRIVATE fake_hip)
+bench_tests(hip_tests cards_test.cpp device_test.cpp errors_test.cpp transfers_test.cpp)
+target_link_libraries(hip_tests PRIVATE fake_hip transfer_kernels)
 target_compile_options(hip_tests PRIVATE -O0)
 
 # The program that holds every back end to the contract, as it is. Here a missing device fails, and does not skip.

@@ -253,3 +253,37 @@ TEST_CASE("a fault at any call is a row, and leaks nothing") {
   }
   CHECK(survived <= 2);  // the waits after the last check
 }
+
+namespace {
+
+struct opinionated {
+  test::scripted& device;
+
+  static void adjust(bench::options& o, const bench::no_params& /*p*/) { o.cache = bench::cache::warm; }
+  explicit opinionated(bench::context& ctx) : device{dynamic_cast<test::scripted&>(ctx.device())} {}
+  void operator()(bench::stream /*s*/) { device.enqueue(bench::seconds{10 * test::us}); }
+  [[nodiscard]] static bench::record figures(const bench::result& r) { return {{"launches_per_s", 1 / r.median_s()}}; }
+};
+
+}  // namespace
+
+TEST_CASE("a kernel can adjust the options, and derive figures from its result") {
+  test::scripted d;
+  const bench::result r = bench::run<opinionated, bench::no_params>(d, bench::no_params{}, {.cache = bench::cache::flush});
+  CHECK(r.method.cache == bench::cache::warm);
+  REQUIRE(r.figures.size() == 1);
+  CHECK(r.figures[0].value.real() == test::near(1e5, 0.01));
+}
+
+TEST_CASE("a mechanism that is asked for is used, though it costs more") {
+  test::scripted d{test::realistic()};
+  const bench::result graph = test::run_for(d, 5 * test::us, {.batch = 100, .mechanism = bench::mechanism::graph});
+  const bench::result gated = test::run_for(d, 5 * test::us, {.batch = 100, .mechanism = bench::mechanism::gated});
+  CHECK(graph.method.mechanism == bench::mechanism::graph);
+  CHECK(gated.method.mechanism == bench::mechanism::gated);
+  CHECK(gated.median_s() - graph.median_s() == test::near(test::realistic().plain_gap_s, 0.05));
+  CHECK(test::run_for(d, test::us, {.mechanism = bench::mechanism::ungated}).method.mechanism ==
+        bench::mechanism::ungated);
+  CHECK_THROWS_WITH(test::run_for(d, test::us, {.timer = bench::timer::cpu, .mechanism = bench::mechanism::graph}),
+                    test::says("needs the gpu timer"));
+}

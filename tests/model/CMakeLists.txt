@@ -1,1 +1,1 @@
-bench_tests(model_tests roofline_test.cpp)
+bench_tests(model_tests levels_test.cpp roofline_test.cpp)
