@@ -19,7 +19,10 @@ struct fp32 {
 
 struct fp16 {
   using word = _Float16 __attribute__((vector_size(4)));
-  static __device__ word step(word y) { return __ocml_fma_2f16(y, y, word{-1.828125f16, -1.828125f16}); }
+  static __device__ word step(word y) {
+    const auto addend = static_cast<_Float16>(-1.828125f);
+    return __ocml_fma_2f16(y, y, word{addend, addend});
+  }
   static __device__ word add(word x, word y) { return x + y; }
 };
 

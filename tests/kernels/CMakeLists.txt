@@ -19,13 +19,18 @@ set(CMAKE_REQUIRED_LINK_OPTIONS ${sanitizers})
 check_cxx_source_compiles("#include <sanitizer/asan_interface.h>\nint main() {}" BENCH_HAS_SANITIZERS)
 if(BENCH_HAS_SANITIZERS)
   # Only the kernels are instrumented, when a test builds them. The program brings the sanitizers' run-time.
-  bench_test_program(kernel_host_tests host_test.cpp)
-  target_link_libraries(kernel_host_tests PRIVATE kernel_list)
+  bench_test_program(kernel_host_tests host_test.cpp matrix_test.cpp host/module.cpp)
+  # The scheduler and the matrix unit are in it, and they take a turn for every lane of every instruction.
+  set_source_files_properties(host/module.cpp PROPERTIES COMPILE_OPTIONS -O2)
+  target_link_libraries(kernel_host_tests PRIVATE kernel_list matrix_kernels)
   target_link_options(kernel_host_tests PRIVATE ${sanitizers})
   target_compile_definitions(
     kernel_host_tests PRIVATE "BENCH_HOST_COMPILER=\"${CMAKE_CXX_COMPILER}\"" "BENCH_SANITIZERS=\"${sanitizers}\""
                               "BENCH_DIALECT=\"${CMAKE_CURRENT_SOURCE_DIR}/host/dialect.hpp\"")
   bench_command_test("kernels: run on the host" $<TARGET_FILE:kernel_host_tests> "[listed]")
+  bench_command_test("kernels: run on the host as each AMD architecture" $<TARGET_FILE:kernel_host_tests>
+                     "[architectures]")
+  bench_command_test("kernels: matrix instructions on the host" $<TARGET_FILE:kernel_host_tests> "[matrix]")
   bench_command_test("kernels: planted faults on the host" $<TARGET_FILE:kernel_host_tests> "[planted]")
 else()
   bench_missing_test("kernels: run on the host" "AddressSanitizer")

@@ -13,9 +13,9 @@ using test::says;
 const inspected& planted(const std::string& expression) {
   static const std::map<std::string, inspected> all = [] {
     rtc::request r{bench::embedded::planted_hip(), {}};
-    for (const char* name :
-         {"true_wave", "other_wave", "narrow_copy", "one_wide_copy", "unused_loads", "spin_without_a_loop",
-          "spin_on_the_shader_clock", "cached_poll", "acquiring_poll", "indexed_array", "spilling"})
+    for (const char* name : {"true_wave", "other_wave", "after_one_byte", "narrow_copy", "one_wide_copy",
+                             "unused_loads", "spin_without_a_loop", "spin_on_the_shader_clock", "cached_poll",
+                             "acquiring_poll", "indexed_array", "spilling"})
       r.kernels.push_back({name});
     const std::vector<inspected> found = target::from_environment().inspect(r);
     std::map<std::string, inspected> out;
@@ -27,7 +27,7 @@ const inspected& planted(const std::string& expression) {
 
 /// What the rules of a listed kernel find in a planted one.
 std::string held_to(const std::string& listed, const std::string& expression) {
-  for (const program& p : listed_programs())
+  for (const program& p : programs_for_any_gpu())
     for (const listed_kernel& k : p.kernels)
       if (k.entry.expression == listed) return broken_rules(planted(expression), k.rules);
   throw std::invalid_argument{listed + " is not listed"};
@@ -58,13 +58,14 @@ rtc::source scaling() {
 }  // namespace
 
 TEST_CASE("every listed kernel has its instructions, true counts and no scratch", "[code]") {
-  for (const program& p : listed_programs()) {
+  for (const program& p : chosen(listed_programs(target::from_environment().device_arch()))) {
     const std::vector<inspected> found = target::from_environment().inspect(p.request());
     REQUIRE(found.size() == p.kernels.size());
     for (std::size_t i = 0; i < found.size(); ++i) {
       const std::string faults =
           miscounts(found[i]) + uses_of_scratch(found[i]) + broken_rules(found[i], p.kernels[i].rules);
-      INFO(p.kernels[i].entry.expression << ":\n" << found[i].instructions.text() << faults);
+      if (!faults.empty())
+        UNSCOPED_INFO(p.kernels[i].entry.expression << ":\n" << found[i].instructions.text() << faults);
       CHECK(faults.empty());
     }
   }
@@ -73,6 +74,10 @@ TEST_CASE("every listed kernel has its instructions, true counts and no scratch"
 TEST_CASE("the prelude's wave size is the binary's", "[code][wave]") {
   CHECK(has_a_word_for_each_lane(planted("true_wave")));
   CHECK_FALSE(has_a_word_for_each_lane(planted("other_wave")));
+}
+
+TEST_CASE("dynamic shared memory starts at a multiple of 128 bytes", "[code]") {
+  CHECK(planted("after_one_byte").independent.resources.shared_bytes == 128);
 }
 
 TEST_CASE("spills and scratch memory are found, and counted as the binary counts them", "[code]") {

@@ -29,18 +29,47 @@ struct program {
 
 /// A variable of this type, in a file of suites/, puts a program on the list.
 struct enlisted {
-  explicit enlisted(program (*make)()) noexcept { makers().push_back(make); }
+  using for_any_gpu = program (*)();
+  /// It is given a name as `device_info` has it, such as "gfx942" or "sm_90". It may list no kernels.
+  using for_one_architecture = program (*)(const std::string& arch);
 
-  static std::vector<program (*)()>& makers() {
-    static std::vector<program (*)()> all;
+  /// The host runs it at both wave sizes.
+  explicit enlisted(for_any_gpu make) noexcept { makers<for_any_gpu>().push_back(make); }
+  /// The host runs it once as each AMD architecture, with that one's macros and matrix instructions.
+  explicit enlisted(for_one_architecture make) noexcept { makers<for_one_architecture>().push_back(make); }
+
+  template <class Maker>
+  static std::vector<Maker>& makers() {
+    static std::vector<Maker> all;
     return all;
   }
 };
 
-inline std::vector<program> listed_programs() {
+inline std::vector<program> programs_for_any_gpu() {
   std::vector<program> out;
-  for (const auto make : enlisted::makers()) out.push_back(make());
+  for (const auto make : enlisted::makers<enlisted::for_any_gpu>()) out.push_back(make());
   return out;
+}
+
+inline std::vector<program> programs_made_for(const std::string& arch) {
+  std::vector<program> out;
+  for (const auto make : enlisted::makers<enlisted::for_one_architecture>())
+    if (program p = make(arch); !p.kernels.empty()) out.push_back(std::move(p));
+  return out;
+}
+
+/// Of both kinds.
+inline std::vector<program> listed_programs(const std::string& arch) {
+  std::vector<program> out = programs_for_any_gpu();
+  for (program& p : programs_made_for(arch)) out.push_back(std::move(p));
+  return out;
+}
+
+/// Those whose source has BENCH_TEST_KERNELS in its name, or all if that is not set.
+inline std::vector<program> chosen(std::vector<program> all) {
+  const std::string part = bench::detail::environment("BENCH_TEST_KERNELS").value_or("");
+  std::erase_if(all, [&](const program& p) { return p.source.name.find(part) == std::string::npos; });
+  return all;
 }
 
 }  // namespace kernels

@@ -27,10 +27,12 @@ inline rule at_least(int count, rule r) {
   return r;
 }
 
-inline rule never(rule r) {
-  r.at_least = r.at_most = 0;
+inline rule exactly(int count, rule r) {
+  r.at_least = r.at_most = count;
   return r;
 }
+
+inline rule never(rule r) { return exactly(0, std::move(r)); }
 
 inline rule in_a_loop(rule r) {
   r.what += " in a loop";
@@ -44,6 +46,10 @@ inline rule wide_loads() {
 
 inline rule wide_stores() {
   return {"16-byte stores", "global_store_(dwordx4|b128) ", R"(st\.global\.(v4\.[bfsu]32|v2\.[bfsu]64) )"};
+}
+
+inline rule memory_accesses() {
+  return {"memory accesses", "(global|flat|buffer|scratch)_(load|store|atomic)|ds_", R"((ld|st|atom|red)\.)"};
 }
 
 inline rule barriers() { return {"barriers", "s_barrier(_wait|$)", R"(bar(rier)?\.sync)"}; }

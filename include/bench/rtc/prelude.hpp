@@ -53,6 +53,15 @@ __device__ inline unsigned load_from_host(const unsigned* p) { return *static_ca
 __device__ inline void store_to_host(unsigned* p, unsigned x) { *static_cast<volatile unsigned*>(p) = x; }
 __device__ inline void invalidate_instructions() {}
 #endif
+// The launch's dynamic shared memory, at a multiple of 128 bytes. The macro is for running a kernel without a GPU.
+__device__ inline unsigned char* dynamic_shared() {
+#ifdef BENCH_DYNAMIC_SHARED
+  return BENCH_DYNAMIC_SHARED;
+#else
+  extern __shared__ __attribute__((aligned(128))) unsigned char dynamic_bytes[];
+  return dynamic_bytes;
+#endif
+}
 }
 )";
 

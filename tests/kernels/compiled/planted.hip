@@ -15,6 +15,15 @@ __device__ void word_for_each_lane(u32* out) {
 __global__ void true_wave(u32* out) { word_for_each_lane<bench::wave_size>(out); }
 __global__ void other_wave(u32* out) { word_for_each_lane<96 - bench::wave_size>(out); }
 
+// One byte of static shared memory comes before the dynamic part.
+__global__ void after_one_byte(unsigned char* out) {
+  __shared__ unsigned char first;
+  first = out[0];
+  bench::dynamic_shared()[threadIdx.x] = out[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = first + bench::dynamic_shared()[threadIdx.x ^ 1];
+}
+
 __global__ void narrow_copy(u32* out, const u32* in) { out[threadIdx.x] = in[threadIdx.x]; }
 
 __global__ void one_wide_copy(wide* out, const wide* in) { out[threadIdx.x] = in[threadIdx.x]; }

@@ -38,6 +38,11 @@ struct target {
 
   [[nodiscard]] bool is_amd() const { return arch.starts_with("gfx"); }
 
+  /// As a device names it: sm_90a is code for an sm_90.
+  [[nodiscard]] std::string device_arch() const {
+    return !is_amd() && arch.ends_with('a') ? arch.substr(0, arch.size() - 1) : arch;
+  }
+
   [[nodiscard]] bench::rtc::binary compile(const bench::rtc::request& r) const {
     const test::temporary_folder folder;
     test::write_file(folder / "request", wire::encode(r));

@@ -50,6 +50,7 @@ void run_thread(void (*kernel)(Parameters...), machine& m, [[maybe_unused]] void
 #define __launch_bounds__(...)
 // One block runs at a time.
 #define __shared__ static
+#define BENCH_DYNAMIC_SHARED (::kernels::host::current->dynamic_shared)
 
 #define threadIdx (::kernels::host::current->thread)
 #define blockIdx (::kernels::host::current->block)
@@ -57,8 +58,12 @@ void run_thread(void (*kernel)(Parameters...), machine& m, [[maybe_unused]] void
 #define gridDim (::kernels::host::current->grid_size)
 
 static void __syncthreads() { kernels::host::current->barrier(); }
-static long long clock64() { return static_cast<long long>(kernels::host::current->read_clock()); }
 static long long wall_clock64() { return static_cast<long long>(kernels::host::current->read_clock()); }
+#ifdef __gfx1100__
+static long long clock64() { return wall_clock64() & 0xfffff; }
+#else
+static long long clock64() { return wall_clock64(); }
+#endif
 
 template <class T>
 static T __shfl_xor(T x, int lane_mask) {
@@ -80,7 +85,5 @@ static T atomicAdd(T* p, decltype(+*p) x) {
   return old;
 }
 
-static long long __double_as_longlong(double x) { return kernels::host::from_bytes<long long>(&x); }
-static double __longlong_as_double(long long x) { return kernels::host::from_bytes<double>(&x); }
-static unsigned __float_as_uint(float x) { return kernels::host::from_bytes<unsigned>(&x); }
-extern "C" double fma(double, double, double) noexcept;
+#include "dialect_maths.hpp"
+#include "dialect_matrix.hpp"

@@ -15,7 +15,7 @@ class fiber : bench::detail::pinned {
   fiber() : stack_{::mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)} {
     if (stack_ == MAP_FAILED) throw std::bad_alloc{};
     ::mprotect(stack_, 1, PROT_NONE);  // an overflow faults on the lowest page
-    ::getcontext(&own_);
+    begin_afresh();
   }
   ~fiber() {
     forget_frames();
@@ -25,11 +25,9 @@ class fiber : bench::detail::pinned {
   /// The next `resume` begins `body`, which must outlive the run and must not throw.
   void start(const std::function<void()>& body) {
     forget_frames();
+    if (!finished_) begin_afresh();
     body_ = &body;
     finished_ = false;
-    own_.uc_stack = {.ss_sp = stack_, .ss_flags = 0, .ss_size = stack_bytes};
-    own_.uc_link = nullptr;
-    ::makecontext(&own_, enter, 0);
   }
 
   /// Returns when the body yields or ends.
@@ -55,21 +53,49 @@ class fiber : bench::detail::pinned {
   /// makecontext cannot pass a pointer.
   static inline fiber* entering = nullptr;
 
-  /// Not swapcontext, at which AddressSanitizer forgets the bounds of the arrays on the stack.
-  [[gnu::noinline]] static void jump(ucontext_t& from, const ucontext_t& to) {
+  struct context {
+    /// For __builtin_setjmp. The second word is the address to go on from, and null in a context that has not run.
+    void* place[5] = {};
+    ucontext_t whole{};
+  };
+
+  // Not swapcontext or longjmp, at which AddressSanitizer forgets the bounds of the arrays on the stack. The compiler's
+  // own jumps spare the two system calls with which a context keeps the signal mask.
+#ifdef __x86_64__
+  [[gnu::noinline]] static void jump(context& from, context& to) {
+    if (__builtin_setjmp(from.place) == 0) go_to(to);
+  }
+
+  [[gnu::noinline]] static void go_to(context& to) {
+    if (to.place[1] == nullptr) ::setcontext(&to.whole);
+    __builtin_longjmp(to.place, 1);
+  }
+#else
+  [[gnu::noinline]] static void jump(context& from, context& to) {
     volatile bool is_back = false;
-    ::getcontext(&from);
+    ::getcontext(&from.whole);
     if (is_back) return;
     is_back = true;
-    ::setcontext(&to);
+    ::setcontext(&to.whole);
+  }
+#endif
+
+  void begin_afresh() {
+    own_ = {};
+    ::getcontext(&own_.whole);
+    own_.whole.uc_stack = {.ss_sp = stack_, .ss_flags = 0, .ss_size = stack_bytes};
+    own_.whole.uc_link = nullptr;
+    ::makecontext(&own_.whole, enter, 0);
   }
 
   static void enter() {
     fiber& self = *entering;
     self.arrive();
-    (*self.body_)();
-    self.finished_ = true;
-    self.yield();
+    for (;;) {
+      (*self.body_)();
+      self.finished_ = true;
+      self.yield();
+    }
   }
 
   void arrive() { __sanitizer_finish_switch_fiber(nullptr, &caller_stack_, &caller_bytes_); }
@@ -82,8 +108,8 @@ class fiber : bench::detail::pinned {
   void* stack_;
   const std::function<void()>* body_ = nullptr;
   bool finished_ = true;
-  ucontext_t own_{};
-  ucontext_t caller_{};
+  context own_;
+  context caller_;
   const void* caller_stack_ = nullptr;
   std::size_t caller_bytes_ = 0;
 };

@@ -1,5 +1,7 @@
-// All that a kernel on the host sees of the scheduler. It includes nothing, because kernels are compiled with it.
+// All that a kernel on the host sees of the scheduler. It includes no library: kernels are compiled with it.
 #pragma once
+
+#include "matrix_call.hpp"
 
 namespace kernels::host {
 
@@ -19,11 +21,14 @@ class machine {
   index3 block{};
   index3 block_size{};
   index3 grid_size{};
+  unsigned char* dynamic_shared = nullptr;
 
   /// Returns when every thread of the block has called it.
   virtual void barrier() = 0;
   /// Returns when every lane of the wave has called it with the same operation, and that has been done once.
   virtual void meet(wave_operation operation, void* record) = 0;
+  /// A meeting of the wave for a matrix instruction.
+  virtual void multiply(matrix_call& own) = 0;
   virtual unsigned long long read_clock() = 0;
 
  protected:

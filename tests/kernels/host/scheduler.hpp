@@ -6,9 +6,11 @@
 #include <deque>
 #include <span>
 
+#include "architecture.hpp"
 #include "fiber.hpp"
 #include "launch.hpp"
 #include "machine.hpp"
+#include "matrix_unit.hpp"
 
 namespace kernels::host {
 
@@ -25,19 +27,26 @@ struct grid_run {
 
 class scheduler final : public machine {
  public:
-  /// `shared` is every variable in shared memory. A block finds all their bits set.
-  scheduler(std::size_t wave_size, std::vector<std::span<char>> shared)
-      : wave_size_{wave_size}, shared_{std::move(shared)} {}
+  /// `shared` is every variable in shared memory. A block finds all their bits set, and those of its dynamic part.
+  scheduler(const architecture& arch, std::vector<std::span<char>> shared)
+      : wave_size_{arch.wave_size}, most_shared_bytes_{arch.shared_bytes}, shared_{std::move(shared)} {}
 
   void run(const grid_run& r) {
     const std::size_t blocks = volume(r.geometry.grid);
     count_ = volume(r.geometry.block);
     expect(blocks >= 1 && count_ >= 1 && count_ <= 1024, "no GPU launches %zu blocks of %zu threads", blocks, count_);
+    const std::size_t dynamic_bytes = r.geometry.dynamic_shared_bytes;
+    expect(dynamic_bytes <= most_shared_bytes_, "a block has at most %zu bytes of shared memory, not %zu",
+           most_shared_bytes_, dynamic_bytes);
+    const buffer<unsigned char> dynamic{std::max<std::size_t>(dynamic_bytes, 1)};
+    if (dynamic_bytes == 0) __asan_poison_memory_region(dynamic.data(), 1);
+    dynamic_shared = dynamic.data();
     while (threads_.size() < count_) threads_.emplace_back();
     run_ = &r;
     clock_reads_ = 0;
     grid_size = narrow(r.geometry.grid);
     block_size = narrow(r.geometry.block);
+    for (std::size_t t = 0; t < count_; ++t) threads_[t].index = position(t, block_size);
     for (std::size_t i = 0; i < blocks; ++i) {
       block = position(in_turn(i, blocks), grid_size);
       run_block();
@@ -51,6 +60,8 @@ class scheduler final : public machine {
     running_->record = record;
     running_->stack.yield();
   }
+
+  void multiply(matrix_call& own) override { meet(matrix_unit::execute, &own); }
 
   unsigned long long read_clock() override {
     if (!run_->clock || ++clock_reads_ > most_clock_reads) {
@@ -66,6 +77,7 @@ class scheduler final : public machine {
 
   struct thread_state {
     fiber stack;
+    index3 index{};
     /// What it waits for. Null at a barrier, and when it has finished.
     wave_operation operation = nullptr;
     void* record = nullptr;
@@ -84,6 +96,7 @@ class scheduler final : public machine {
 
   void run_block() {
     for (const std::span<char> variable : shared_) std::memset(variable.data(), 0xff, variable.size());
+    std::memset(dynamic_shared, 0xff, run_->geometry.dynamic_shared_bytes);
     const std::function<void()> body = [this] { run_->function(*this, run_->arguments); };
     for (std::size_t t = 0; t < count_; ++t) threads_[t].stack.start(body);
     const std::size_t waves = bench::ceil_div(count_, wave_size_);
@@ -103,18 +116,18 @@ class scheduler final : public machine {
       for (std::size_t lane = 0; lane < lanes; ++lane)
         if (const wave_operation wanted = step(first + in_turn(lane, lanes))) operation = wanted;
       if (operation == nullptr) return;
-      std::vector<void*> records;
+      records_.clear();
       for (std::size_t t = first; t < first + lanes; ++t)
-        if (threads_[t].operation == operation) records.push_back(threads_[t].record);
-      expect(records.size() == wave_size_, "only %zu of %zu lanes take part in an operation of the whole wave",
-             records.size(), wave_size_);
-      operation(records.data(), static_cast<int>(wave_size_));
+        if (threads_[t].operation == operation) records_.push_back(threads_[t].record);
+      expect(records_.size() == wave_size_, "only %zu of %zu lanes take part in an operation of the whole wave",
+             records_.size(), wave_size_);
+      operation(records_.data(), static_cast<int>(wave_size_));
     }
   }
 
   wave_operation step(std::size_t t) {
-    thread = position(t, block_size);
     running_ = &threads_[t];
+    thread = running_->index;
     running_->operation = nullptr;
     running_->stack.resume();
     if (stopped_ != nullptr) throw fault{std::exchange(stopped_, nullptr)};
@@ -122,8 +135,10 @@ class scheduler final : public machine {
   }
 
   std::size_t wave_size_;
+  std::size_t most_shared_bytes_;
   std::vector<std::span<char>> shared_;
   std::deque<thread_state> threads_;
+  std::vector<void*> records_;
   const grid_run* run_ = nullptr;
   /// Threads in a block.
   std::size_t count_ = 0;

@@ -1,0 +1,58 @@
+// The maths functions that hipRTC declares, taken from the C library. It is part of dialect.hpp.
+#pragma once
+
+extern "C" {
+double fma(double, double, double) noexcept;
+double sqrt(double) noexcept;
+double exp(double) noexcept;
+double log(double) noexcept;
+double fabs(double) noexcept;
+double fmin(double, double) noexcept;
+double fmax(double, double) noexcept;
+
+float fmaf(float, float, float) noexcept;
+float sqrtf(float) noexcept;
+float expf(float) noexcept;
+float exp2f(float) noexcept;
+float logf(float) noexcept;
+float log2f(float) noexcept;
+float powf(float, float) noexcept;
+float sinf(float) noexcept;
+float cosf(float) noexcept;
+float tanhf(float) noexcept;
+float erff(float) noexcept;
+float fabsf(float) noexcept;
+float fminf(float, float) noexcept;
+float fmaxf(float, float) noexcept;
+float copysignf(float, float) noexcept;
+float floorf(float) noexcept;
+float ceilf(float) noexcept;
+float truncf(float) noexcept;
+float rintf(float) noexcept;
+float roundf(float) noexcept;
+float ldexpf(float, int) noexcept;
+}
+
+// A GPU's own are less exact than these.
+static float rsqrtf(float x) { return 1 / sqrtf(x); }
+static float __expf(float x) { return expf(x); }
+static float __logf(float x) { return logf(x); }
+static float __fdividef(float x, float y) { return x / y; }
+
+static int min(int x, int y) { return x < y ? x : y; }
+static int max(int x, int y) { return x < y ? y : x; }
+static unsigned min(unsigned x, unsigned y) { return x < y ? x : y; }
+static unsigned max(unsigned x, unsigned y) { return x < y ? y : x; }
+
+static long long __double_as_longlong(double x) { return kernels::host::from_bytes<long long>(&x); }
+static double __longlong_as_double(long long x) { return kernels::host::from_bytes<double>(&x); }
+static unsigned __float_as_uint(float x) { return kernels::host::from_bytes<unsigned>(&x); }
+static float __uint_as_float(unsigned x) { return kernels::host::from_bytes<float>(&x); }
+static int __float_as_int(float x) { return kernels::host::from_bytes<int>(&x); }
+static float __int_as_float(int x) { return kernels::host::from_bytes<float>(&x); }
+
+// Of two halves. A double is wide enough for the second rounding to give what a single one would.
+template <class Pair>
+static Pair __ocml_fma_2f16(Pair a, Pair b, Pair c) {
+  return Pair{static_cast<_Float16>(fma(a[0], b[0], c[0])), static_cast<_Float16>(fma(a[1], b[1], c[1]))};
+}
