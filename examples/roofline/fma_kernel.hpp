@@ -81,7 +81,7 @@ class fma_kernel {
     auto* cpu = dynamic_cast<bench::cpu::device*>(&ctx.device());
     if (cpu == nullptr) return {};
     if (p.blocks != 0) throw bench::skip{"blocks applies only to a GPU"};
-    return fma_on_cpu{*cpu, p.type, p.bytes};
+    return std::optional<fma_on_cpu>{std::in_place, *cpu, p.type, p.bytes};
   }
 
   /// Sums must match bit for bit. All are checked if the budget allows; otherwise some, evenly spread over blocks and

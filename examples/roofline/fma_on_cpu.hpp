@@ -7,7 +7,8 @@ namespace roofline_suite {
 
 class fma_on_cpu {
  public:
-  fma_on_cpu(bench::cpu::device& cpu, bench::dtype type, std::size_t bytes) : threads_{&cpu.threads()} {
+  fma_on_cpu(bench::cpu::device& cpu, bench::dtype type, std::size_t bytes)
+      : threads_{&cpu.threads()}, pinned_{cpu.threads()} {
     if (type == bench::dtype::fp16) throw bench::skip{"on the CPU the kernel runs only in fp64 and fp32"};
     const variant widest = type == bench::dtype::fp32 ? widest_variant<float>() : widest_variant<double>();
     const std::size_t tiles = bench::ceil_div(bytes, widest.vector_bytes * widest.rows);
@@ -20,12 +21,9 @@ class fma_on_cpu {
 
   void operator()(void* sums, const void* array, unsigned steps) const {
     const std::size_t parts = threads_->size();
-    const auto share = [&](std::size_t part) {
+    threads_->each([&](std::size_t part) {
       loop_(sums, array, layout_, layout_.blocks * part / parts, layout_.blocks * (part + 1) / parts, steps);
-    };
-    // The team's own shares are uneven by up to 64, which is too coarse for blocks. This range gives each thread a
-    // call.
-    threads_->run(parts * bench::Mi, [&share](std::size_t, std::size_t, std::size_t part) { share(part); });
+    });
   }
 
  private:
@@ -102,6 +100,7 @@ class fma_on_cpu {
 #endif
 
   bench::cpu::team* threads_;
+  bench::cpu::pinning pinned_;
   loop_function loop_;
   fma_layout layout_{};
 };
