@@ -14,7 +14,7 @@ struct params {
   static auto fields() {
     return bench::field_list(
         bench::field(&params::op, "op", "the operation: fma, div or sqrt"),
-        bench::field(&params::ilp, "ilp", "independent chains in each thread, from 1 to 16"),
+        bench::field(&params::ilp, "ilp", "independent chains in each thread, from 1 to 8"),
         bench::field(&params::waves, "waves", "waves on the compute unit"),
         bench::field(&params::rounds, "rounds", "turns of the timed loop, at most 4096 (default: 64)"));
   }
@@ -68,7 +68,7 @@ class kernel {
 
  private:
   static std::size_t checked_threads(bench::context& ctx, const params& p) {
-    if (p.ilp < 1 || p.ilp > 16) throw bench::error{"ilp must be from 1 to 16"};
+    if (p.ilp < 1 || p.ilp > most_chains) throw bench::error{"ilp must be from 1 to " + std::to_string(most_chains)};
     if (p.rounds < 1 || p.rounds > 4096) throw bench::error{"rounds must be from 1 to 4096"};
     if (p.waves < 1) throw bench::error{"waves must be at least 1"};
     const auto wave = static_cast<std::size_t>(bench::rtc::target::of(ctx.device()).info().wave_size);

@@ -17,6 +17,9 @@ inline bench::rtc::source source() {
   return bench::rtc::source::join({bench::embedded::clock_log_hip(), bench::embedded::incore_hip()});
 }
 
+/// With ten, a division in fp64 spills from the 64 registers that NVIDIA gives each of 1024 threads.
+inline constexpr unsigned most_chains = 8;
+
 /// The steps of each chain in one turn of the loop: enough to hide the branch, and few enough for the instruction
 /// cache. It is even, because divisions alternate between two numerators. More than 16 roots would lead to 1 from
 /// any start, and the check of the first pass would see nothing.

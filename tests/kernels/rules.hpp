@@ -20,6 +20,8 @@ struct rule {
   bool looped = false;
   /// A pattern for the architectures that the rule applies to.
   std::string architectures = ".";
+  /// Those of the AMD instructions that do the work of two, and count twice.
+  std::string amd_pairs = {};
 };
 
 inline rule at_least(int count, rule r) {

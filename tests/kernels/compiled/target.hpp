@@ -103,7 +103,8 @@ inline std::string broken_rules(const inspected& k, const std::vector<rule>& rul
   for (const rule& r : rules) {
     const std::string& expression = k.is_amd() ? r.amd : r.ptx;
     if (expression.empty() || !pattern{r.architectures}(k.arch)) continue;
-    const int found = k.instructions.count(expression, r.looped);
+    int found = k.instructions.count(expression, r.looped);
+    if (k.is_amd() && !r.amd_pairs.empty()) found += k.instructions.count(r.amd_pairs, r.looped);
     if (found < r.at_least) out += bench::detail::text("too few %s: %d of %d\n", r.what.c_str(), found, r.at_least);
     if (found > r.at_most) out += bench::detail::text("too many %s: %d\n", r.what.c_str(), found);
   }

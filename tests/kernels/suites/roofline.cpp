@@ -104,7 +104,8 @@ program listed_peaks(const std::string& arch) {
   program out{peak_tile::source(), {}, {}};
   for (const matrix::instruction& i : matrix::instructions_of(arch)) {
     const peak_tile t{i};
-    std::vector<rule> rules{exactly(t.is_group ? 4 : 8, in_a_loop(matrix_instructions(i)))};
+    std::vector<rule> rules{exactly(t.is_group ? 4 : 8, in_a_loop(matrix_instructions(i))),
+                            never(in_a_loop({"copies of sums", "v_accvgpr_", ""}))};
     // A warpgroup first fills its shared memory in a loop.
     if (!t.is_group) rules.push_back(never(in_a_loop(memory_accesses())));
     out.kernels.push_back({peak_tile::kernel::request_for(out.source, t.expression()).kernels.front(), rules,
