@@ -103,4 +103,9 @@ compiler_tests("wave size of hipRTC 6.3" compile_with_hiprtc_6_3 "${needs}" "[wa
 compiler_tests("errors of hipRTC 6.3" compile_with_hiprtc_6_3 "${needs}" "[errors],[features]" gfx942)
 compiler_tests("code of clang 22" compile_with_clang "./dev toolchains, clang-22, lld-22 and llvm-22" "[code]" gfx950)
 compiler_tests("code of NVRTC" compile_with_nvrtc "the CUDA toolkit" "[code]" sm_80 sm_90a)
+# Neither of those has mma in fp8.
+compiler_tests("matrix code of NVRTC" compile_with_nvrtc "the CUDA toolkit" "[code]" sm_89)
+if(TARGET compile_with_nvrtc)
+  set_property(TEST "kernels: matrix code of NVRTC for sm_89" APPEND PROPERTY ENVIRONMENT BENCH_TEST_KERNELS=peak.hip)
+endif()
 compiler_tests("errors of NVRTC" compile_with_nvrtc "the CUDA toolkit" "[errors]" sm_90a)
