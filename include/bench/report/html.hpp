@@ -17,12 +17,15 @@ struct options {
 
 // Each of these files is valid as it stands, and is one raw string to C++: only C++ joins its first two lines, and so
 // leaves the opening comment early.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wcomment"
 inline constexpr const char* style =
 #include <bench/report/page/page.css>
     ;
 inline constexpr const char* script =
 #include <bench/report/page/page.js>
     ;
+#pragma GCC diagnostic pop
 
 class writer {
  public:
@@ -114,9 +117,11 @@ class writer {
 
   /// A picture scaled down to a telephone cannot be read, so a page that has room for it holds a second, narrow one.
   [[nodiscard]] std::string figure(const plot::chart& c, bool alone, const std::string& attributes = {}) const {
-    const std::string wide = draw(c, alone ? 860 : 600).svg;
-    if (results_.all().size() > 4000) return "<figure" + attributes + ">" + wide + "</figure>\n";
-    return "<figure" + attributes + "><div class=\"wide\">" + wide + "</div><div class=\"narrow\">" + draw(c, 360).svg +
+    const plot::picture wide = draw(c, alone ? 860 : 600);
+    const std::string opening =
+        text(R"(<figure style="grid-row: span %.0f"%s>)", std::ceil((wide.height + 20) / 24), attributes.c_str());
+    if (results_.all().size() > 4000) return opening + wide.svg + "</figure>\n";
+    return opening + "<div class=\"wide\">" + wide.svg + "</div><div class=\"narrow\">" + draw(c, 360).svg +
            "</div></figure>\n";
   }
 

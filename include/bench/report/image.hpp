@@ -31,9 +31,9 @@ namespace detail {
 class scratch_file {
  public:
   explicit scratch_file(const std::string& contents = {}) : file_{std::tmpfile()} {
-    if (!file_ || std::fputs(contents.c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0)
+    if (!file_ || std::fputs(contents.c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0 ||
+        std::fseek(file_.get(), 0, SEEK_SET) != 0)
       fail(status::error, "cannot write a temporary file: %s", std::generic_category().message(errno).c_str());
-    std::rewind(file_.get());
   }
 
   [[nodiscard]] int descriptor() const { return fileno(file_.get()); }

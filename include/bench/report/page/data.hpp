@@ -176,7 +176,7 @@ class case_list {
     if (r.burst_s) fact("Before the load", time_text(*r.burst_s));
     std::string work = r.work.flops ? plot::number_text(*r.work.flops) + " FLOPs" : "";
     if (r.work.bytes) append(work, ", ", plot::amount_text(*r.work.bytes, size_unit) + " moved");
-    if (r.footprint_bytes > 0) append(work, ", ", size_text(r.footprint_bytes) + " of buffers");
+    if (r.footprint_bytes > 0) append(work, ", ", plot::value_text("bytes", r.footprint_bytes) + " of buffers");
     fact("Work", work);
     fact("Figures", record_text(r.figures));
     fact("Metrics", record_text(r.metrics));

@@ -29,7 +29,7 @@ inline std::string peak_terms(const device_info& d) {
 
 inline std::string caches_text(const plot::cache_sizes& caches) {
   std::string out;
-  for (const plot::guide& end : caches.ends) append(out, " \u00b7 ", end.label);
+  for (const plot::guide& end : caches.ends) append(out, "\n", end.label);
   return out;
 }
 

@@ -43,7 +43,8 @@ function histogramPath(bins, left, bottom, width, height) {
 
 function distribution([count, stride, [least, , median, , most], bins, trace]) {
   const text = (x, y, anchor, words) => svg("text", { class: "soft", x, y, "text-anchor": anchor }, words);
-  const rule = (d, dashes = "none") => svg("path", { class: "rule", d, "stroke-dasharray": dashes });
+  const rule = (d, dashes = "none") =>
+    svg("path", { class: dashes === "none" ? "rule" : "whisker", d, fill: "none", "stroke-dasharray": dashes });
   const panel = (title, ...parts) =>
     svg("svg", { viewBox: "0 0 340 150", role: "img", "aria-label": title }, text(0, 12, "start", title), ...parts);
   const middle = most > least ? (median - least) / (most - least) : 0.5;

@@ -12,7 +12,7 @@ struct cache_sizes {
   std::string witness = {};
 
   void add(const std::string& name, double bytes) {
-    if (bytes > 0) ends.push_back({bytes, name + ", " + amount_text(bytes, size_unit, 3)});
+    if (bytes > 0) ends.push_back({bytes, name + ": " + amount_text(bytes, size_unit, 3)});
   }
 };
 

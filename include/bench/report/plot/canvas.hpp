@@ -128,7 +128,7 @@ class canvas {
     body_ += "><title>" + escaped(hover) + "</title></path>\n";
   }
 
-  /// Labels keep off this stretch if they can.
+  /// Labels keep off this stretch.
   void avoid(position a, position b) {
     const int steps = 1 + static_cast<int>(std::hypot(b.x - a.x, b.y - a.y) / 6);
     for (int i = 0; i <= steps; ++i) drawn_.push_back({a.x + (b.x - a.x) * i / steps, a.y + (b.y - a.y) * i / steps});
@@ -143,26 +143,26 @@ class canvas {
     written_.push_back(extent(at, width_of(words, f.size), f));
   }
 
-  /// Writes at the first of the spots inside `bounds` that covers no text and the least of the data. Where there is
-  /// none it writes nothing, and says so.
+  /// Writes at the first of the spots inside `bounds` that covers neither text nor data. Where there is none it writes
+  /// nothing, and says so.
   bool place(const std::vector<spot>& spots, const box& bounds, const std::string& words, const font& f) {
     const double width = width_of(words, f.size);
-    const spot* best = nullptr;
-    std::size_t least = SIZE_MAX;
     for (const spot& at : spots) {
       const box b = extent(at, width, f);
-      bool free = bounds.holds(b);
-      for (const box& other : written_) free = free && !b.meets(other);
-      if (!free) continue;
-      std::size_t covered = 0;
       const box clear{b.left - 2, b.top - 1, b.right + 2, b.bottom + 1};
-      for (const position p : drawn_) covered += clear.holds(p) ? 1 : 0;
-      if (covered < least) best = &at;
-      least = std::min(least, covered);
-      if (least == 0) break;
+      bool free = bounds.holds(b);
+      for (std::size_t i = 0; free && i < written_.size(); ++i) free = !b.meets(written_[i]);
+      for (std::size_t i = 0; free && i < drawn_.size(); ++i) free = !clear.holds(drawn_[i]);
+      if (!free) continue;
+      write(at, words, f);
+      return true;
     }
-    if (best != nullptr) write(*best, words, f);
-    return best != nullptr;
+    return false;
+  }
+
+  /// Hides whatever lies behind these words.
+  void clear_for(spot at, const std::string& words, const font& f) {
+    path(outline(extent(at, width_of(words, f.size), f)), R"(class="paper" fill="#fff")");
   }
 
   /// Writes from `top` down, and returns where it ended.

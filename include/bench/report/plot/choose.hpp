@@ -62,7 +62,7 @@ inline fields without_run(const fields& all) {
 
 /// The fields that colour the bars: devices and runs, or else the last field that has few values and forms clusters.
 inline fields bar_colours(std::size_t count, const fields& varying) {
-  const fields compared = only(varying, [](const field& f) { return f.is_compared(); });
+  fields compared = only(varying, [](const field& f) { return f.is_compared(); });
   if (varying.size() == compared.size()) return {};
   if (!compared.empty()) return compared;
   for (std::size_t i = varying.size(); i-- > 1;) {
@@ -98,7 +98,7 @@ class chooser {
     std::size_t most_runs = 0;
     for (std::size_t i = 0; i < cases.size() && identity.size() < varying.size(); ++i)
       most_runs = std::max(most_runs, field_from(subset(f.rows, cases[i]), origin::run).values.size());
-    if (most_runs < 3)
+    if (most_runs < 3 || are_machines(f.rows))
       add_sweeps_then_bars(f.rows);
     else
       add_history_then_latest(f.rows, cases);
@@ -107,6 +107,15 @@ class chooser {
 
  private:
   static constexpr std::size_t comfortable_lines = 10;
+
+  /// Runs of one revision, each on a host of its own, show how machines differ and not how the code changed.
+  static bool are_machines(const rows& list) {
+    bool one_revision = true;
+    for (const row* r : list)
+      one_revision =
+          one_revision && detail_of(*r->run->info, "git_revision") == detail_of(*list[0]->run->info, "git_revision");
+    return one_revision && field_from(list, origin::host).values.size() == field_from(list, origin::run).values.size();
+  }
 
   void add_history_then_latest(const rows& list, const groups& cases) {
     rows latest;
@@ -198,6 +207,8 @@ class chooser {
     if (const rows placed = intensity_sweep(list); !placed.empty()) {
       const field x = field_from(placed, along.origin, along.name);
       charts_.push_back(roofline_chart(placed, all_, beside(varying_fields(placed), x), options_));
+      if (placed.size() < list.size())
+        charts_.back().notes.push_back(left_out_text(roofline_needs, list.size() - placed.size()));
       return;
     }
     const field x = field_from(list, along.origin, along.name);

@@ -16,9 +16,7 @@ class directed {
     if (!options_.x.empty()) x_ = field_named(list_, options_.x, "--x");
     if (x_ && except({*x_}, by_).empty()) reject("--x and --group both name %s", x_->name.c_str());
     chart c = make_kind();
-    if (list_.size() < all_.size())
-      c.notes.push_back(
-          text("Left out for want of %s: %s.", lacking_.c_str(), counted(all_.size() - list_.size(), "case").c_str()));
+    if (list_.size() < all_.size()) c.notes.push_back(left_out_text(lacking_, all_.size() - list_.size()));
     return c;
   }
 
@@ -33,7 +31,7 @@ class directed {
         options_.x.empty() ? std::nullopt : std::optional{field_named(all_, options_.x, "--x")};
     for (std::size_t i = 0; i < all_.size(); ++i)
       if (on_roofline ? has_intensity(*all_[i]) : !x || !x->shown(x->codes[i]).empty()) list_.push_back(all_[i]);
-    lacking_ = on_roofline ? "a time, FLOPs or bytes" : options_.x;
+    lacking_ = on_roofline ? roofline_needs : options_.x;
     if (list_.empty() && on_roofline)
       reject("a roofline needs results with a time, FLOPs and bytes, and there are none");
     if (list_.empty()) reject("--x: no result has a %s", options_.x.c_str());

@@ -6,7 +6,8 @@
 namespace bench::plot {
 
 /// A length means nothing on a logarithmic axis, so there the bar is only a stem with a head.
-inline void draw_bar(canvas& out, const point& p, const ruler& along, bool logarithmic, const box& row) {
+inline void draw_bar(canvas& out, const chart& c, const point& p, const ruler& along, const box& row) {
+  const bool logarithmic = c.y.logarithmic();
   const double middle = (row.top + row.bottom) / 2;
   const double base = logarithmic ? row.left : along(0);
   const double tip = p.y ? along(*p.y) : base;
@@ -23,6 +24,7 @@ inline void draw_bar(canvas& out, const point& p, const ruler& along, bool logar
              pens::whisker);
     end = std::fmax(end, along(p.range->high));
   }
+  if (c.limit) out.clear_for({end + 5, middle}, p.label, fonts::ink);
   out.write({end + 5, middle}, p.label, p.y ? fonts::ink : fonts::soft);
 }
 
@@ -71,7 +73,7 @@ inline picture draw_bars(const chart& c, double width) {
     out.begin_series(i, "series");
     for (const point& p : c.series[i].points) {
       double& top = tops[static_cast<std::size_t>(p.x)];
-      draw_bar(out, p, along, c.y.logarithmic(), {area.left, top, area.right, top + thickness});
+      draw_bar(out, c, p, along, {area.left, top, area.right, top + thickness});
       top += thickness;
     }
     out.end_group();

@@ -5,15 +5,45 @@
 
 namespace bench::plot {
 
+/// A cache's name above the plot, on the line where that cache ends.
+struct flag {
+  std::string label;
+  double pole;
+  double right;
+  double height;
+};
+
+/// Each flies to the left, over the sizes that fit its cache, and above any earlier one that it would touch.
+inline std::vector<flag> flags_of(const std::vector<guide>& levels, const ruler& x, const canvas& out) {
+  constexpr double row = 15;
+  std::vector<flag> flags;
+  for (const guide& g : levels) {
+    if (!x.holds(g.at)) continue;
+    flag f{shortened(g.label, out.room() / 2, fonts::small.size), x(g.at), 0, row};
+    const double width = width_of(f.label, fonts::small.size);
+    f.right = std::fmax(f.pole - 4, canvas::margin + width);
+    for (const flag& earlier : flags)
+      if (std::fmax(earlier.pole, earlier.right) + 4 > f.right - width)
+        f.height = std::fmax(f.height, earlier.height + row);
+    flags.push_back(std::move(f));
+  }
+  return flags;
+}
+
 class line_drawing {
  public:
   line_drawing(const chart& c, double width)
       : chart_{c},
         out_{width},
-        area_{area_below(draw_heading(out_, c) + 24)},
+        area_{area_below(draw_heading(out_, c) + 26)},
         y_{c.y, all_y(c), area_.bottom, area_.top},
-        x_{c.x, all_x(c), left_of(y_), area_.right} {
-    area_.left = left_of(y_);
+        x_{c.x, all_x(c), left_of(y_), area_.right},
+        flags_{flags_of(c.levels, x_, out_)} {
+    out_.write({canvas::margin, area_.top - 16}, shortened(c.y.label, out_.room(), fonts::ink.size), fonts::ink);
+    double drop = 0;
+    for (const flag& f : flags_) drop = std::fmax(drop, f.height - 2);
+    area_ = {left_of(y_), area_.top + drop, area_.right, area_.bottom + drop};
+    y_.move_by(drop);
   }
 
   picture draw() {
@@ -21,10 +51,12 @@ class line_drawing {
     draw_guides();
     for (const roofs& r : chart_.roofs) draw_roofs(r);
     for (std::size_t i = 0; i < chart_.series.size(); ++i) draw_series(i);
-    label_guides();
+    if (chart_.limit) label(spots_along(y_(chart_.limit->at), area_.left), chart_.limit->label);
     for (const roofs& r : chart_.roofs) label_roofs(r);
     if (chart_.kind == kind::roofline) label_lone_points();
     chart ending{.title = chart_.title, .y = chart_.y, .notes = chart_.notes};
+    if (x_.sets_zero_apart() || y_.sets_zero_apart())
+      ending.notes.emplace_back("A logarithmic axis has no 0, so that stands apart from the scale.");
     if (!unplaced_.empty()) ending.notes.push_back("Lines with no room for a label: " + unplaced_ + ".");
     return finish_with_notes(out_, ending, draw_legend(out_, chart_, below));
   }
@@ -55,16 +87,17 @@ class line_drawing {
 
   static std::vector<double> all_y(const chart& c) {
     std::vector<double> values = y_values(c);
+    // The lowest kernel on a roofline needs room for its name.
+    if (c.kind == kind::roofline && !values.empty()) values.push_back(statistics{values}.min() / 1.4);
     for (const roofs& r : c.roofs)
       for (const guide& top : r.compute) values.push_back(top.at * 1.3);
     return values;
   }
 
   double draw_axes() {
-    out_.write({canvas::margin, area_.top - 14}, shortened(chart_.y.label, out_.room(), fonts::ink.size), fonts::ink);
     for (const ruler::tick& t : y_.ticks()) {
       out_.line({area_.left, t.at}, {area_.right, t.at}, pens::grid);
-      if (t.at > area_.top + 1) out_.write({area_.left - 7, t.at, anchor::end}, t.label, fonts::soft);
+      out_.write({area_.left - 7, t.at, anchor::end}, t.label, fonts::soft);
     }
     const double below = draw_bottom_axis(out_, x_, chart_.x.label, area_);
     out_.line({area_.left, area_.bottom}, {area_.right, area_.bottom}, pens::rule);
@@ -77,8 +110,10 @@ class line_drawing {
   }
 
   void draw_guides() {
-    for (const guide& g : chart_.levels)
-      if (x_.holds(g.at)) stroke({x_(g.at), area_.top}, {x_(g.at), area_.bottom}, pens::guide);
+    for (const flag& f : flags_) {
+      stroke({f.pole, area_.top - f.height + 2}, {f.pole, area_.bottom}, pens::guide);
+      out_.write({f.right, area_.top - f.height + 7, anchor::end}, f.label, fonts::small);
+    }
     if (chart_.limit) stroke({area_.left, y_(chart_.limit->at)}, {area_.right, y_(chart_.limit->at)}, pens::guide);
   }
 
@@ -94,18 +129,6 @@ class line_drawing {
       for (int i = 0; area_.right - 20 * i > from; ++i)
         spots.push_back({area_.right - 20 * i - 2, y + offset, anchor::end});
     return spots;
-  }
-
-  void label_guides() {
-    for (const guide& g : chart_.levels) {
-      if (!x_.holds(g.at)) continue;
-      std::vector<spot> spots;
-      for (int i = 0; area_.top + 30 * i < area_.bottom; ++i)
-        for (const double y : {area_.top + 7 + 15 * i, area_.bottom - 9 - 15 * i})
-          spots.insert(spots.end(), {{x_(g.at) - 5, y, anchor::end}, {x_(g.at) + 5, y}});
-      label(spots, g.label);
-    }
-    if (chart_.limit) label(spots_along(y_(chart_.limit->at), area_.left), chart_.limit->label);
   }
 
   /// The intensities between which the memory's roof is in view.
@@ -143,17 +166,17 @@ class line_drawing {
   void label_roofs(const roofs& r) {
     for (const guide& top : r.compute) {
       std::vector<spot> spots = spots_along(y_(top.at), ridge_of(r, top) + 40);
-      spots.push_back({ridge_of(r, top) - 10, y_(top.at) - 3, anchor::end});
+      for (const double left : {10, 18, 26}) spots.push_back({ridge_of(r, top) - left, y_(top.at) - 2, anchor::end});
       label(spots, top.label);
     }
     if (!r.memory) return;
     const interval seen = slope_of(r);
     std::vector<spot> spots;
-    for (const double part : {0.5, 0.6, 0.4, 0.7, 0.8, 0.9, 0.3, 1.0}) {
+    for (const double part : {0.5, 0.4, 0.3, 0.2, 0.6, 0.7, 0.8, 0.9}) {
       if (seen.low >= seen.high) break;
       const double least = std::fmax(seen.low, seen.high * 1e-9);
       const position p = on_slope(r, least * std::pow(seen.high / least, part));
-      spots.push_back({p.x - 6, p.y - 8, anchor::end});
+      spots.insert(spots.end(), {{p.x - 8, p.y - 10, anchor::end}, {p.x + 18, p.y + 14}});
     }
     label(spots, r.memory->label);
   }
@@ -170,8 +193,9 @@ class line_drawing {
       const bool joined = i > 0 && points[i - 1].y && !(chart_.x.logarithmic() && points[i - 1].x == 0);
       line += (joined ? "L" : "M") + pixels(at);
       out_.avoid(joined ? position{x_(points[i - 1].x), y_(*points[i - 1].y)} : at, at);
-      if (p.range && y_(p.range->low) - y_(p.range->high) > 3)
-        whiskers += "M" + pixels({at.x - 3, y_(p.range->low)}) + "h6m-3 0V" + pixels(y_(p.range->high)) + "m-3 0h6";
+      if (!p.range || y_(p.range->low) - y_(p.range->high) <= 3) continue;
+      whiskers += "M" + pixels({at.x - 3, y_(p.range->low)}) + "h6m-3 0V" + pixels(y_(p.range->high)) + "m-3 0h6";
+      out_.avoid({at.x, y_(p.range->low)}, {at.x, y_(p.range->high)});
     }
     out_.begin_series(index, "series");
     out_.path(line, line_pen(index));
@@ -192,8 +216,10 @@ class line_drawing {
       if (s.points.size() != 1 || !s.points[0].y || width_of(s.name, fonts::small.size) > 130) continue;
       const position p{x_(s.points[0].x), y_(*s.points[0].y)};
       out_.begin_series(i, "series");
-      out_.place({{p.x + 8, p.y + 2}, {p.x - 8, p.y, anchor::end}, {p.x, p.y + 13, anchor::middle}}, area_, s.name,
-                 fonts::small);
+      std::vector<spot> spots;
+      for (const double lower : {2, -3, 8, -9, 14})
+        spots.insert(spots.end(), {{p.x + 9, p.y + lower}, {p.x - 9, p.y + lower, anchor::end}});
+      out_.place(spots, area_, s.name, fonts::small);
       out_.end_group();
     }
   }
@@ -205,6 +231,7 @@ class line_drawing {
   box area_;
   ruler y_;
   ruler x_;
+  std::vector<flag> flags_;
   std::string unplaced_;
 };
 

@@ -13,16 +13,20 @@ inline double draw_heading(canvas& out, const chart& c) {
   return out.paragraph(below_title, c.subtitle, fonts::soft, 4) + 8;
 }
 
-/// The ticks and the label under `area`, and a grid line across it for each tick.
+/// The ticks and the label under `area`, and a grid line across it for each tick. A label at the picture's edge moves
+/// inwards, and if that costs a neighbour, the later of the two stays: in a history it is the latest run.
 inline double draw_bottom_axis(canvas& out, const ruler& x, const std::string& label, const box& area) {
-  for (const ruler::tick& t : x.ticks()) {
-    out.line({t.at, area.top}, {t.at, area.bottom + 4}, pens::grid);
-    const double y = area.bottom + 14;
-    out.place({{t.at, y, anchor::middle}}, {0, 0, out.right() + canvas::margin, y + 20}, t.label, fonts::soft);
+  const double y = area.bottom + 16;
+  const double edge = out.right() + canvas::margin;
+  for (std::size_t i = x.ticks().size(); i-- > 0;) {
+    const ruler::tick& t = x.ticks()[i];
+    out.line({t.at, area.top}, {t.at, area.bottom + 5}, pens::grid);
+    const double reach = width_of(t.label, tick_size) / 2 + 3;
+    out.place({{std::clamp(t.at, reach, edge - reach), y, anchor::middle}}, {0, 0, edge, y + 20}, t.label, fonts::soft);
   }
-  out.write({(area.left + area.right) / 2, area.bottom + 34, anchor::middle},
+  out.write({(area.left + area.right) / 2, y + 20, anchor::middle},
             shortened(label, area.right - area.left, fonts::ink.size), fonts::ink);
-  return area.bottom + 46;
+  return y + 32;
 }
 
 /// Series beyond the palette are dashed too, since their colours repeat.
@@ -53,6 +57,7 @@ inline double draw_legend(canvas& out, const chart& c, double top) {
   const double column = room / std::fmax(1, std::floor(room / widest));
   position at{canvas::margin, top + height / 2};
   for (std::size_t i = 0; i < c.series.size(); ++i) {
+    if (c.series[i].points.empty()) continue;
     const std::string name = shortened(c.series[i].name, out.room() - sample, fonts::ink.size);
     const double width = total <= room ? sample + width_of(name, fonts::ink.size) + gap : column;
     if (at.x + width > canvas::margin + room + 0.5) at = {canvas::margin, at.y + height};

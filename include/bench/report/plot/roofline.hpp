@@ -5,6 +5,8 @@
 
 namespace bench::plot {
 
+inline constexpr const char* roofline_needs = "a time, FLOPs or bytes";
+
 inline bool has_intensity(const row& r) {
   return r.rates.intensity > 0 && is_drawable(*r.rates.intensity) && measure_of(r, flop_rate_name);
 }
@@ -62,7 +64,10 @@ class roof_finder {
     for (ceiling& c : ceilings_) {
       if (c.suffix != suffix || std::fabs(c.flops_per_s / p.flops_per_s - 1) > 0.03) continue;
       c.flops_per_s = std::fmax(c.flops_per_s, p.flops_per_s);
-      append(c.names, ", ", name);
+      if (p.units == units::matrix && c.names.ends_with(" matrix"))
+        c.names.replace(c.names.rfind(' '), std::string::npos, "/" + name);
+      else
+        append(c.names, ", ", name);
       return;
     }
     ceilings_.push_back({p.flops_per_s, name, suffix});
@@ -73,8 +78,9 @@ class roof_finder {
       found_.compute.push_back({sketch_.quantity().scaled(c.flops_per_s),
                                 prefix_ + c.names + ", " + amount_text(c.flops_per_s, flop_rate_unit, 3) + c.suffix});
     std::vector<std::string>& notes = sketch_.chart().notes;
-    for (const std::string& source : sources_) add_once(notes, prefix_ + "Roofs: " + source + ".");
-    if (!found_.memory && found_.compute.empty()) notes.push_back(prefix_ + "No roof is known for this device.");
+    for (const std::string& source : sources_)
+      add_once(notes, (prefix_.empty() ? "Roofs: " : prefix_ + "roofs: ") + source + ".");
+    if (!found_.memory && found_.compute.empty()) notes.push_back("No " + prefix_ + "roof is known.");
     return found_;
   }
 
@@ -86,6 +92,13 @@ class roof_finder {
   std::vector<std::string> sources_;
 };
 
+/// "AMD Instinct MI300X" is "MI300X".
+inline std::string without_vendor(std::string device) {
+  for (const std::string_view word : {"AMD ", "Instinct ", "Radeon ", "NVIDIA ", "GeForce "})
+    if (device.starts_with(word)) device.erase(0, word.size());
+  return device;
+}
+
 /// Every row of `list` must have an intensity. Rows that agree in `by` are joined by a line.
 inline chart roofline_chart(const rows& list, const rows& all, const fields& by, options o) {
   if (o.y_scale == scale::automatic) o.y_scale = scale::log10;
@@ -96,7 +109,7 @@ inline chart roofline_chart(const rows& list, const rows& all, const fields& by,
   for (series& line : s.chart().series)
     for (point& p : line.points) p.hover += "\nintensity: " + number_text(p.x) + " FLOP/byte";
   for (const std::vector<std::size_t>& members : groups_of(list.size(), {field_from(list, origin::device)})) {
-    roof_finder finder{s, s.one_device() ? "" : list[members[0]]->device + ": "};
+    roof_finder finder{s, s.one_device() ? "" : without_vendor(list[members[0]]->device) + " "};
     s.chart().roofs.push_back(finder.find(subset(list, members), all));
   }
   return s.finish("roofline");

@@ -117,17 +117,21 @@ class catalogue {
     for (const auto& each : seen) runs_[each.second].age = age++;
   }
 
+  /// A GPU keeps the number that it first had, because CUDA_VISIBLE_DEVICES and its like renumber them.
   void label_devices() {
-    std::map<std::string, std::size_t> first;
+    std::map<std::string, std::size_t> first_of_uuid;
+    std::map<std::string, int> first_in_host;
     std::map<std::string, std::size_t> several;
+    std::vector<int> numbers;
     for (const row& r : store_) {
       const device_info& d = r.result->device;
-      const device_info& other =
-          store_[first.try_emplace(r.run->info->host + '\n' + d.name, r.index).first->second].result->device;
-      if (d.index != other.index) ++several[d.name];
+      const std::size_t first = d.uuid.empty() ? r.index : first_of_uuid.try_emplace(d.uuid, r.index).first->second;
+      numbers.push_back(store_[first].result->device.index);
+      if (first_in_host.try_emplace(r.run->info->host + '\n' + d.name, numbers.back()).first->second != numbers.back())
+        ++several[d.name];
     }
     for (row& r : store_)
-      if (several.contains(r.device)) r.device += text(" #%d", r.result->device.index);
+      if (several.contains(r.device)) r.device += text(" #%d", numbers[r.index]);
   }
 
   std::vector<run_place> runs_;

@@ -8,14 +8,15 @@ namespace bench::plot {
 
 inline constexpr double tick_size = 12;
 
-inline std::string tick_text(double x, const axis& a) {
+/// `most` is the end of the axis. Counts are written in Ki only if they go on past the sizes of blocks and tiles.
+inline std::string tick_text(double x, const axis& a, double most) {
   constexpr int digits = 10;
   if (x == 0) return "0";
   if (a.notation == notation::bytes) return amount_text(x, size_unit, digits);
   if (a.notation == notation::seconds) return amount_text(x, time_unit, digits);
   if (a.scale != scale::log2) return number_text(x, digits);
   if (x < 1 && x > 1e-4) return "1/" + number_text(1 / x, digits);
-  if (a.notation != notation::count || x < 2048) return number_text(x, x < 1e9 && x >= 1 ? digits : 3);
+  if (a.notation != notation::count || x < 1024 || most < 16384) return number_text(x, x < 1e9 && x >= 1 ? digits : 3);
   const unit u = size_unit(x);
   return number_text(x / u.size) + std::string{u.name, 2};
 }
@@ -51,16 +52,22 @@ class ruler {
     return from_ + ((logarithmic_ ? std::log2(x) : x) - low_) / (high_ - low_) * (to_ - from_);
   }
 
+  void move_by(double pixels) {
+    for (double* end : {&zero_at_, &from_, &to_}) *end += pixels;
+    for (tick& t : ticks_) t.at += pixels;
+  }
+
   [[nodiscard]] const std::vector<tick>& ticks() const { return ticks_; }
   [[nodiscard]] double least() const { return logarithmic_ ? std::exp2(low_) : low_; }
   [[nodiscard]] double most() const { return logarithmic_ ? std::exp2(high_) : high_; }
+  [[nodiscard]] bool sets_zero_apart() const { return has_zero_; }
   [[nodiscard]] bool holds(double x) const { return x >= least() && x <= most(); }
 
  private:
   /// Takes these ticks, and says whether their labels stand well apart.
   bool fits(const axis& a, const std::vector<double>& values) {
     ticks_.clear();
-    for (const double x : values) ticks_.push_back({(*this)(x), tick_text(x, a)});
+    for (const double x : values) ticks_.push_back({(*this)(x), tick_text(x, a, most())});
     return roomy();
   }
 
@@ -84,6 +91,7 @@ class ruler {
 
   void lay_steps(const axis& a, interval span) {
     if (a.from_zero) span = {std::fmin(span.low, 0), std::fmax(span.high, 0)};
+    const interval given = span;
     if (span.high - span.low <= 1e-7 * std::fabs(span.high)) {
       const double half = span.high == 0 ? 1 : std::fabs(span.high) / 2;
       span = {a.from_zero ? 0 : span.low - half, span.high + half};
@@ -92,7 +100,9 @@ class ruler {
     low_ = span.low - (a.from_zero && span.low == 0 ? 0 : length * 0.04);
     high_ = span.high + length * 0.04;
     const bool binary = a.notation == notation::bytes;
-    const double least_step = std::fmax(length / 12, binary || a.notation == notation::count ? 1 : 0);
+    const bool whole = binary || a.notation == notation::count;
+    if (whole && given.low == given.high && fits(a, {given.low})) return;
+    const double least_step = std::fmax(length / 12, whole ? 1 : 0);
     const double base = binary ? std::exp2(std::floor(std::log2(least_step)))  //
                                : std::pow(10, std::floor(std::log10(least_step)));
     constexpr double decimal[] = {1, 2, 5, 10, 20, 50, 100, 200};

@@ -31,6 +31,10 @@ inline std::string shared_text(const rows& list) {
   return out;
 }
 
+inline std::string left_out_text(const std::string& lacking, std::size_t cases) {
+  return "Left out for want of " + lacking + ": " + counted(cases, "case") + ".";
+}
+
 /// A chart in the making. `list` must not be empty, and must outlive it.
 class sketch {
  public:
@@ -87,7 +91,7 @@ class sketch {
   }
 
   plot::chart finish(const std::string& about) {
-    if (chart_.title != about) chart_.title += ": " + about;
+    chart_.title = (about + ' ').starts_with(chart_.title + ' ') ? about : chart_.title + ": " + about;
     std::string gaps;
     for (const auto& each : gaps_) append(gaps, ", ", text("%zu %s", each.second, each.first.c_str()));
     if (!gaps.empty() && chart_.kind != kind::bars)
