@@ -1,5 +1,24 @@
-if(TARGET bench::report)
-  bench_tests(report_tests files_test.cpp)
-  target_link_libraries(report_tests PRIVATE bench::report)
-  target_compile_options(report_tests PRIVATE -O0)
+if(NOT TARGET bench::report)
+  return()
+endif()
+
+find_program(BENCH_CHROMIUM NAMES chromium google-chrome)
+find_program(BENCH_RSVG_CONVERT rsvg-convert)
+
+bench_tests(report_tests files_test.cpp page_test.cpp plots_test.cpp)
+target_link_libraries(report_tests PRIVATE bench::report)
+target_compile_options(report_tests PRIVATE -O0)
+
+if(BENCH_RSVG_CONVERT)
+  bench_command_test("report/plots as PNG and PDF" $<TARGET_FILE:report_tests> [librsvg])
+else()
+  bench_missing_test("report/plots as PNG and PDF" "rsvg-convert (librsvg2-bin)")
+endif()
+
+set_source_files_properties(page_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "CHROMIUM=\"${BENCH_CHROMIUM}\";PROJECT=\"${PROJECT_SOURCE_DIR}\"")
+if(BENCH_CHROMIUM)
+  bench_command_test("report/pages in Chromium" $<TARGET_FILE:report_tests> [browser])
+else()
+  bench_missing_test("report/pages in Chromium" chromium)
 endif()

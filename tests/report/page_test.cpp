@@ -1,0 +1,233 @@
+// Pages and pictures in a real browser, under a real mouse.
+#include <bench/report/html.hpp>
+
+#include "browser.hpp"
+#include "gallery.hpp"
+#include "support/catch.hpp"
+
+using test::says;
+using words = std::vector<std::string>;
+
+namespace {
+
+/// A failed comparison with this prints what was found.
+const words none;
+
+struct window : test::browser {
+  test::temporary_folder folder;
+
+  window() : browser{CHROMIUM} {}
+
+  void show(const std::string& contents, const std::string& name = "page.html") {
+    test::write_file(folder / name, contents);
+    open(folder / name);
+  }
+
+  void check_quiet() const {
+    CHECK(problems == none);
+    CHECK(requests == none);
+  }
+
+  std::string text(const std::string& selector) {
+    const words all = shown(selector);
+    INFO(selector);
+    REQUIRE(all.size() == 1);
+    return all[0];
+  }
+
+  words column(int number) { return shown("td:nth-child(" + std::to_string(number) + ")"); }
+
+  /// The sum of red, green and blue: 0 for black, and 765 for white.
+  int lightness(const std::string& selector, const std::string& property) {
+    return evaluate("getComputedStyle(document.querySelector('" + selector + "'))." + property +
+                    ".match(/\\d+/g).reduce((sum, part) => sum + Number(part), 0)");
+  }
+
+  words collisions(int least_labels) {
+    const json found = evaluate(test::contents_of(PROJECT "/tests/report/collisions.js"));
+    CHECK(found["labels"].get<int>() >= least_labels);
+    return found["faults"];
+  }
+};
+
+/// The cases share one, because Chromium takes seconds to start.
+window& the_window() {
+  static window w;
+  w.resize(1280);
+  w.prefer("light");
+  return w;
+}
+
+}  // namespace
+
+TEST_CASE("the browser notices an error, a request and a collision", "[.][browser]") {
+  window& w = the_window();
+  w.show(R"(<script>broken()</script><link rel="stylesheet" href="absent.css"><svg aria-label="p" width="99">
+            <text y="20">one</text><text x="9" y="24">two</text><text x="90" y="70">three</text></svg>)");
+  REQUIRE_FALSE(w.problems.empty());
+  CHECK_THAT(test::browser::json(w.problems).dump(), says("broken is not defined"));
+  CHECK(w.requests == words{"file://" + w.folder / "absent.css"});
+  CHECK(w.collisions(3) == words{"p, 99 wide: 'two' meets 'one'", "p, 99 wide: 'three' leaves the picture"});
+}
+
+TEST_CASE("every kind of page loads with no error and no request, and fits a telephone", "[.][browser]") {
+  window& w = the_window();
+  w.resize(360);
+  for (const test::exhibit& e : test::gallery()) {
+    INFO(e.name);
+    w.show(bench::html_text(e.runs));
+    CHECK_FALSE(w.shown("tbody tr").empty());
+    CHECK(w.evaluate("document.documentElement.scrollWidth <= innerWidth").get<bool>());
+    CHECK(w.shown(".wide svg").empty());
+    CHECK(w.collisions(4) == none);
+    w.check_quiet();
+  }
+  w.show(bench::html_text(test::results{}));
+  CHECK_THAT(w.text("header p"), says("There are no results"));
+  w.check_quiet();
+}
+
+TEST_CASE("labels never collide, at any width", "[.][browser]") {
+  std::string pictures = R"(<!DOCTYPE html><meta charset="utf-8">)";
+  for (test::exhibit& e : test::gallery()) {
+    for (const int width : {320, 450, 720, 1200}) {
+      e.options.width = width;
+      pictures += bench::svg_text(e.runs, e.options);
+    }
+  }
+  window& w = the_window();
+  w.show(pictures);
+  CHECK(w.collisions(1000) == none);
+  // The widest of the usual fonts, which a viewer without Helvetica, Arial or Liberation falls back on.
+  w.show(pictures + "<style>text { font-family: 'DejaVu Sans', sans-serif }</style>");
+  CHECK(w.collisions(1000) == none);
+}
+
+TEST_CASE("a point shows its value under the mouse, and its case at a click", "[.][browser]") {
+  window& w = the_window();
+  w.show(bench::html_text(test::with_gaps()));
+  CHECK(w.shown("#tip").empty());
+  w.hover(".series.c1 .mark", 1);
+  CHECK(w.text("#tip") == "copy n=4096 variant=v2\nbandwidth: 220 GB/s (213.6 to 226.8)\ntime: 4.545 ms");
+  w.hover(".series.c0 .mark", 2);
+  CHECK(w.text("#tip") == "copy n=16Ki variant=v1\noom: needs 90 GiB");
+  w.hover("h1");
+  CHECK(w.shown("#tip").empty());
+
+  w.click(".series.c1 .mark", 1);
+  CHECK(w.text("dialog h3") == "copy n=4096 variant=v2");
+  CHECK(w.shown("dialog circle").size() == 7);
+  for (const char* fact :
+       {"7 samples", "4.4091 ms", "4.6818 ms", "drift: the time rose by 4%", "timer gpu, cache warm"})
+    CHECK_THAT(w.text("dialog"), says(fact));
+  w.click("dialog button");
+  CHECK(w.shown("dialog").empty());
+  w.check_quiet();
+}
+
+TEST_CASE("the legend hides a series, or all the others", "[.][browser]") {
+  window& w = the_window();
+  w.show(bench::html_text(test::lines(3)));
+  CHECK(w.shown(".mark").size() == 18);
+  w.click(".key", 1);
+  CHECK(w.shown(".mark").size() == 12);
+  CHECK(w.shown(".c1 .mark").empty());
+  w.click(".key", 1);
+  CHECK(w.shown(".mark").size() == 18);
+  w.click(".key", 2, true);
+  CHECK(w.shown(".mark") == w.shown(".c2 .mark"));
+  CHECK(w.shown(".mark").size() == 6);
+  w.check_quiet();
+}
+
+TEST_CASE("tables sort by value, and filter", "[.][browser]") {
+  window& w = the_window();
+  w.show(bench::html_text({test::timed("copy", {{"n", 512}}, 2e-3), test::timed("copy", {{"n", test::Mi}}, 30e-6),
+                           test::ended("copy", {{"n", 64}}, bench::status::oom, "too large"),
+                           test::timed("copy", {{"n", 64 * test::Ki}}, 1.5)}));
+  REQUIRE(w.shown("th").at(2) == "time");
+  w.click("th", 2);
+  CHECK(w.column(3) == words{"30.00 us", "2.000 ms", "1.500 s", ""});
+  w.click("th", 2);
+  CHECK(w.column(3) == words{"1.500 s", "2.000 ms", "30.00 us", ""});
+  w.click("th", 1);
+  CHECK(w.column(2) == words{"64", "512", "64Ki", "1Mi"});
+  w.type("input", "64");
+  CHECK(w.column(2) == words{"64", "64Ki"});
+  CHECK(w.text(".count") == "2 of 4");
+  w.type("input", "n=64");
+  CHECK(w.column(2) == words{"64"});
+  w.type("input", "COPY -oom");
+  CHECK(w.column(2) == words{"512", "64Ki", "1Mi"});
+  w.click("tbody tr", 2);
+  CHECK(w.text("dialog h3") == "copy n=1Mi");
+
+  w.show(bench::html_text(test::lines(40)));
+  CHECK(w.column(1).size() == 100);
+  w.click(".tools button");
+  CHECK(w.column(1).size() == 240);
+  w.check_quiet();
+}
+
+TEST_CASE("failures and the device are in plain sight, in light and in dark", "[.][browser]") {
+  bench::run_results run = test::run_on(1, test::with_gaps());
+  run.run.complete = false;
+  run.run.summary = "L2 is 4 MiB";
+  window& w = the_window();
+  w.show(bench::html_text({run}));
+  CHECK_THAT(w.text("#failed li"), says("oom needs 90 GiB") && says("copy n=16Ki variant=v1"));
+  CHECK(w.evaluate("document.getElementById('failed').getBoundingClientRect().bottom < innerHeight").get<bool>());
+  CHECK_THAT(w.text("p.notice"), says("incomplete"));
+  CHECK(w.text("#skipped summary") == "1 case skipped");
+  CHECK(w.text(".summary pre") == "L2 is 4 MiB");
+  CHECK(w.shown(".card h3") == words{"Summary", "Some GPU", "This run (incomplete)"});
+
+  const auto is_dark = [&w] {
+    const int paper = w.lightness("svg .paper", "fill");
+    CHECK(std::abs(paper - w.lightness("svg .ink", "fill")) > 500);
+    CHECK(std::abs(paper - w.lightness("body", "backgroundColor")) < 100);
+    return paper < 200;
+  };
+  CHECK_FALSE(is_dark());
+  w.prefer("dark");
+  CHECK(is_dark());
+  w.click("#theme");
+  CHECK_FALSE(is_dark());
+}
+
+TEST_CASE("a comparison lists each verdict, and draws the changes", "[.][browser]") {
+  const bench::page::comparison changes{
+      "1 slower", false, "", {{"slipping", "slower", 2e-3, 3e-3, 0.5}, {"gone", "missing", 1e-3}}};
+  window& w = the_window();
+  w.show(bench::html_text(test::history(2), {.comparison = changes}));
+  CHECK_THAT(w.text(".notice.bad"), says("1 slower") && says("The baseline is 2026-01-01"));
+  CHECK(w.shown("[data-table='0'] tr.bad") == words{"slippingslower2.000 ms3.000 ms+50.0%", "gonemissing1.000 ms"});
+  w.hover(".mark");
+  CHECK(w.text("#tip") == "slipping\n+50.0%, slower");
+  w.check_quiet();
+}
+
+TEST_CASE("markup, quotes and other scripts stay text", "[.][browser]") {
+  const words names{test::markup_name, test::quoted_name, test::foreign_name};
+  window& w = the_window();
+  w.show(bench::html_text(test::awkward()));
+  CHECK(w.evaluate("document.scripts.length").get<int>() == 2);
+  CHECK(w.evaluate("document.title").get<std::string>() ==
+        test::markup_name + " on " + test::markup_name + " and Some GPU");
+  CHECK(w.shown(".key text") == names);
+  const std::string first_point = " n=1 " + test::quoted_name + "=" + test::markup_name;
+  for (int i = 0; i < 3; ++i) {
+    const std::string& name = names[static_cast<std::size_t>(i)];
+    CHECK(w.shown("td:first-child").at(3 * static_cast<std::size_t>(i)) == name);
+    w.hover(".mark", 3 * i);
+    CHECK_THAT(w.text("#tip"), says(name + first_point));
+  }
+  w.click("#failed button");
+  CHECK_THAT(w.text("dialog"), says("error: " + test::markup_name));
+  w.check_quiet();
+
+  // As a file of its own, a picture is read as strict XML.
+  w.show(bench::svg_text(test::awkward()), "plot.svg");
+  CHECK(w.shown("parsererror, script").empty());
+  CHECK(w.shown(".key text") == names);
+}
