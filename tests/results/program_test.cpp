@@ -228,6 +228,41 @@ TEST_CASE("an interrupted ab leaves no child and no file") {
   CHECK(d.out("rmdir tmp; test -d /proc/$(cat pid) || echo gone") == "gone\n");
 }
 
+TEST_CASE("plot draws files and databases alike, and says what it cannot") {
+  const desk d;
+  d.make_history();
+  const std::string history = d.out("bench-results plot results.db --benchmark triad --kind history --y time -o -");
+  CHECK_THAT(history, says(">triad: time over 4 runs<") && says("time: 3.003 ms"));
+  CHECK(d.out("bench-results plot a?.json b?.json --benchmark triad --kind history --y time -o -") == history);
+  CHECK_THAT(d.out("bench-results plot a1.json -o bars.svg; cat bars.svg"),
+             says("gemm&lt;half, 128&gt;|x") && says("bandwidth: 3 GB/s"));
+  d.fails(2, "bench-results plot a1.json -o plot.gif", "ends in .svg, .png or .pdf");
+  d.fails(2, "bench-results plot a1.json --kind pie -o -", "'pie' is not one of auto|sweep|");
+  d.fails(2, "bench-results plot a1.json --benchmark absent -o -", "no results match");
+  d.fails(2, "PATH=" PROGRAMS " bench-results plot a1.json -o plot.png", "install librsvg");
+  CHECK(d.out("ls *.svg; test ! -e plot.png") == "bars.svg\n");
+}
+
+TEST_CASE("report compares two runs, and overwrites no input") {
+  const desk d;
+  d.make_history();
+  CHECK_THAT(d.out("bench-results report a1.json b1.json -o -"),
+             says("<h2>Comparison") && says("2 slower") && says("+50.0%"));
+  CHECK_THAT(d.out("bench-results report b1.json a1.json -o -"), says("2 faster") && says("-33.3%"));
+  CHECK_THAT(d.out("bench-results report results.db --title Nightly -o -"),
+             says("<h1>Nightly<") && !says("<h2>Comparison"));
+  d.fails(2, "bench-results report a1.json -o a1.json", "is an input");
+  d.fails(2, "bench-results report a1.json -o absent/page.html", "cannot write absent/page.html");
+}
+
+TEST_CASE("a suite ends by naming its report, which is the one that its results give") {
+  const desk d;
+  const std::string printed = d.out("bench-stream --device cpu --quick --json run.json --report page.html 2>&1");
+  CHECK(printed.ends_with("\nReport: page.html\n"));
+  CHECK_THAT(d.out("bench-results report run.json -o - | cmp - page.html; cat page.html"), says("<title>triad "));
+  d.fails(2, "bench-stream --device cpu --quick --report absent/page.html", "--report: cannot write absent/page.html");
+}
+
 TEST_CASE("the commands and queries in the docs work") {
   const desk d;
   for (const std::string& commands : blocks_of("results.md", "sh"))
@@ -237,6 +272,8 @@ TEST_CASE("the commands and queries in the docs work") {
     const std::size_t start = code.find("SELECT");
     CHECK_THAT(d.ask(code.substr(start, code.find('"', start) - start)), says("|triad|"));
   }
+  for (const std::string& commands : blocks_of("plots.md", "sh"))
+    CHECK_THAT(d.out(commands + "cat *.svg"), says("bandwidth against n"));
   // Stand-ins, because the verdict on real programs depends on what else the machine is doing.
   for (const char* name : {"old/bench-stream", "new/bench-stream"}) d.make_program(name, "exec ./suite.sh 10 2 \"$@\"");
   for (const std::string& commands : blocks_of("gate.md", "sh")) CHECK_THAT(d.out(commands), says("Passed: 3 same"));
