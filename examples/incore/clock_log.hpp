@@ -23,8 +23,8 @@ class clock_log {
   [[nodiscard]] std::optional<double> median_mhz() const { return median_mhz(words_.to_host(), ticks_per_second_); }
 
   static std::optional<double> median_cycles(const std::vector<std::uint64_t>& log) {
-    std::vector<double> cycles;
-    for (std::size_t slot = 0; slot < used(log); ++slot) cycles.push_back(static_cast<double>(log[1 + 2 * slot]));
+    std::vector<double> cycles(used(log));
+    for (std::size_t slot = 0; slot < cycles.size(); ++slot) cycles[slot] = static_cast<double>(log[1 + 2 * slot]);
     return median_of(cycles);
   }
 

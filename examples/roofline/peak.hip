@@ -11,8 +11,9 @@ constexpr int b_fragments = 4;
 // Blocks have 256 threads. With a bound that low, hipRTC 6.3 would keep fp64 sums in ordinary registers and copy them
 // all to accumulation registers and back in every turn.
 template <class I>
-__global__ void __launch_bounds__(BENCH_AMD ? 512 : 256) wave_peak(void* tiles, const void* a_rows, const void* b_rows, bench::u32 depth,
-                                                 bench::u32 repeats, bench::u64* log) {
+__global__ void __launch_bounds__(BENCH_AMD ? 512 : 256)
+    wave_peak(void* tiles, const void* a_rows, const void* b_rows, bench::u32 depth, bench::u32 repeats,
+              bench::u64* log) {
   using word = typename I::word;
   using sum = typename I::sum;
   const clock_log::lifetime life;

@@ -51,7 +51,7 @@ std::vector<int> freedom_of(bench::cpu::team& threads) {
 TEST_CASE("bench-roofline checks its sums, and counts two operations for each FMA and one for the sum") {
   need_vector_fma();
   const std::vector<bench::result> results = results_of("roofline --bytes 1,1000003 --fmas 0,1,37");
-  REQUIRE(results.size() == 2 * 2 * 3);
+  REQUIRE(results.size() == 12);
   for (const bench::result& r : results) {
     CAPTURE(bench::to_text(r.params));
     CHECK(r.check == bench::check::passed);

@@ -16,6 +16,9 @@ using test::says;
 
 namespace {
 
+/// Of the FMA kernel, whose block has a quarter as many bytes of sums.
+constexpr std::size_t tile_bytes = 16 * bench::Ki;
+
 enum class flaw { none, one_step_short, last_sum };
 
 /// How long the grid takes if each of its waves keeps a SIMD busy for so many cycles. A multiprocessor has four.
@@ -26,12 +29,12 @@ double busy(const card& c, const launch& l, double wave_cycles, std::uint64_t* l
   return cycles / clock_mhz / 1e6;
 }
 
-/// Blocks take turns with tiles of four rows, and a row is 16 bytes for each thread.
+/// Blocks take turns with tiles of four rows, and a row is 16 bytes for each thread. `c` must outlive the launches.
 template <class T>
 void define_chains(const card& c, double cycles_per_instruction, flaw planted = flaw::none) {
-  const auto body = [=](const launch& l, T* sums, const T* array, std::uint64_t tiles, std::uint32_t steps,
-                        std::uint64_t* log) {
-    const std::size_t width = 16 * l.block.x / sizeof(T);
+  const auto body = [=, &c](const launch& l, T* sums, const T* array, std::uint64_t tiles, std::uint32_t steps,
+                            std::uint64_t* log) {
+    const std::size_t width = 16 / sizeof(T) * l.block.x;
     if (!reach(l, array, tiles * 4 * width * sizeof(T)) || !reach(l, sums, l.grid.x * width * sizeof(T))) return 0.0;
     std::fill_n(sums, l.grid.x * width, T{});
     for (std::size_t i = 0; i < tiles * 4 * width; ++i) {
@@ -50,8 +53,8 @@ void define_chains(const card& c, double cycles_per_instruction, flaw planted = 
 template <class Sum>
 void define_peak(const card& c, const matrix::instruction& i, double cycles_per_instruction,
                  flaw planted = flaw::none) {
-  const auto body = [=](const launch& l, Sum* tiles, const void* a, const void* b, std::uint32_t depth,
-                        std::uint32_t repeats, std::uint64_t* log) {
+  const auto body = [=, &c](const launch& l, Sum* tiles, const void* a, const void* b, std::uint32_t depth,
+                            std::uint32_t repeats, std::uint64_t* log) {
     const std::size_t row = i.type == dtype::mxfp4 ? i.k / 2 : i.k;
     const std::size_t row_bytes = row * info_of(i.type).bytes;
     const std::size_t count = std::size_t{l.grid.x} * l.block.x / static_cast<std::size_t>(c.wave_size) * 32 * 64;
@@ -151,9 +154,9 @@ TEST_CASE("CDNA 3's vector units, at four cycles an instruction, give their publ
   define_chains<double>(c, 4);
   define_chains<float>(c, 4);
   const auto [type, per_cycle_per_cu] = GENERATE(table<dtype, double>({{dtype::fp64, 128}, {dtype::fp32, 256}}));
-  const bench::result r = run<fma_kernel>(fma_params{type, 1024, 7 * 16 * bench::Ki - 5, 1});
+  const bench::result r = run<fma_kernel>(fma_params{type, 1024, 7 * tile_bytes - 5, 1});
   CHECK(r.check == bench::check::passed);
-  CHECK(r.work.bytes == 7 * 16 * bench::Ki + 3 * 4 * bench::Ki);
+  CHECK(r.work.bytes == 7 * tile_bytes + 3 * tile_bytes / 4);
   CHECK(figure(r, "clock_mhz") == test::near(clock_mhz, 1e-3));
   CHECK(figure(r, "flops_per_cycle_per_cu") == test::near(per_cycle_per_cu, 1e-3));
 }
@@ -162,16 +165,17 @@ TEST_CASE("by default the FMA kernel fills each multiprocessor, which on RDNA is
   const card c = GENERATE(fake_hip::mi210(), fake_hip::rx7900xtx());
   const test::simulation hip{small(c)};
   define_chains<bench::fp16>(c, 4);
-  const bench::result r = run<fma_kernel>(fma_params{dtype::fp16, 1, 25 * 16 * bench::Ki});
+  const bench::result r = run<fma_kernel>(fma_params{dtype::fp16, 1, 25 * tile_bytes});
   CHECK(r.check == bench::check::passed);
-  // The simulated cards hold 2048 threads on each.
-  CHECK(bench::find(r.metrics, "grid")->real() == 3 * 2048 / 256);
+  // The simulated cards hold 8 blocks of 256 threads on each.
+  CHECK(bench::find(r.metrics, "grid")->real() == 3 * 8);
 }
 
 TEST_CASE("an FMA kernel that leaves out a step, or spoils its last sum, is wrong even when the check only samples") {
   const flaw planted = GENERATE(flaw::one_step_short, flaw::last_sum);
-  const test::simulation hip{small(fake_hip::mi300x())};
-  define_chains<float>(fake_hip::mi300x(), 4, planted);
+  const card c = fake_hip::mi300x();
+  const test::simulation hip{small(c)};
+  define_chains<float>(c, 4, planted);
   for (const unsigned fmas : {1U, 300U})
-    CHECK(run<fma_kernel>(fma_params{dtype::fp32, fmas, 3 * 16 * bench::Ki, 1}).status == bench::status::wrong);
+    CHECK(run<fma_kernel>(fma_params{dtype::fp32, fmas, 3 * tile_bytes, 1}).status == bench::status::wrong);
 }

@@ -60,8 +60,8 @@ class fiber : bench::detail::pinned {
   };
 
   // Not swapcontext or longjmp, at which AddressSanitizer forgets the bounds of the arrays on the stack. The compiler's
-  // own jumps spare the two system calls with which a context keeps the signal mask.
-#ifdef __x86_64__
+  // own jumps spare the two system calls with which a context keeps the signal mask, but clang 19's crash here.
+#if defined(__x86_64__) && !defined(__clang__)
   [[gnu::noinline]] static void jump(context& from, context& to) {
     if (__builtin_setjmp(from.place) == 0) go_to(to);
   }
