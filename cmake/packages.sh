@@ -42,7 +42,7 @@ install_packages() {
 }
 
 require_build_packages() {
-  local packages=(libcli11-dev libtomlplusplus-dev libsqlite3-dev nlohmann-json3-dev)
+  local packages=(libcli11-dev libtomlplusplus-dev libsqlite3-dev nlohmann-json3-dev libcsv-dev)
   command -v c++ >/dev/null || packages+=(g++)
   command -v cmake >/dev/null || packages+=(cmake)
   command -v ninja >/dev/null || packages+=(ninja-build)
@@ -52,6 +52,7 @@ require_build_packages() {
 require_test_packages() {
   require_build_packages
   install_packages required catch2 git sqlite3
+  install_packages optional libopenblas-dev
   # The HIP path is tested without a GPU. Where ROCm is installed, the distribution's HIP would only get in its way.
   if [ ! -d "${ROCM_PATH:-/opt/rocm}" ]; then
     install_packages optional libamdhip64-dev libamd-comgr-dev librocm-smi-dev hipcc rocm-device-libs

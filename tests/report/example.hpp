@@ -26,6 +26,7 @@ inline bench::result full_result() {
                  1 << 22,
                  1 << 28,
                  "table",
+                 {{"L2", 1 << 22}},
                  65536,
                  65537,
                  {{"driver", "6.4"}}},
@@ -33,12 +34,14 @@ inline bench::result full_result() {
       .samples_s = {0.004, 0.001, 0.002},
       .dropped_samples = 6,
       .burst_s = 0.1 + 0.2,
-      .work = {2048, 24576, dtype::bf16, units::matrix},
+      .work = {2048, 24576, dtype::bf16, units::matrix, route::cache},
       .footprint_bytes = 7,
       .check = check::passed,
       .warnings = {{"drift", "the time rose: wait"}},
       .telemetry = {interval{1, 2}, interval{3, 4}, interval{5, 6}, throttle::power | throttle::other, 0.25, 0},
-      .metrics = {{"registers", 18}}};
+      .metrics = {{"registers", 18}},
+      .figures = {{"latency_ns", 12.5}},
+      .roofs = measured_roofs{1e9, 2e9, "measured"}};
 }
 
 inline bench::run_info full_run(const std::string& id = "abc") {

@@ -3,6 +3,7 @@
 
 #include <bench/app/values.hpp>
 #include <bench/backend/cpu.hpp>
+#include <bench/rtc/compiler.hpp>
 #include <memory>
 
 namespace bench::app {
@@ -11,6 +12,9 @@ namespace bench::app {
 /// `usage_error` if its back end was not built or there is no such device.
 std::unique_ptr<device> open_hip(int index);
 std::unique_ptr<device> open_cuda(int index);
+/// The same for the run-time compilers, which need no device.
+std::unique_ptr<rtc::compiler> open_hiprtc();
+std::unique_ptr<rtc::compiler> open_nvrtc();
 
 /// "auto", "cpu", "hip", "hip:N", "cuda" or "cuda:N". "auto" takes the first of HIP, CUDA and the CPU that has a
 /// device; `passed_over` then says why it is not a GPU.

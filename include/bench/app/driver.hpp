@@ -115,7 +115,10 @@ inline int main(int argc, const char* const* argv, void (*define)(suite&)) {
     suite s;
     define(s);
     const std::optional<settings> given = parse_flags(s, program, argc, argv);
-    return given ? run_suite(s, *given, describe_run(program, argc, argv, given->options)) : 0;
+    if (!given) return 0;
+    if (const auto prepare = s.prepare)
+      if (const std::optional<int> code = prepare(s, given->fields, given->device)) return *code;
+    return run_suite(s, *given, describe_run(program, argc, argv, given->options));
   } catch (const interrupted& by) {
     return 128 + by.signal;
   } catch (const std::exception& e) {

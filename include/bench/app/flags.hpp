@@ -24,7 +24,8 @@ inline void add_method(CLI::App& cli, options& o) {
   count("repeat", "Samples (default: until the median is precise)", o.repeat);
   add(cli, "timer", "gpu|events|cpu", "Batches, an event pair for each launch, or the host's clock (default: gpu)",
       [&o](const std::string& t) { o.timer = parse_enum<timer>(t); });
-  add(cli, "cache", "warm|flush|rotate", "The state of the caches (default: warm); rotate is the better cold mode",
+  add(cli, "cache", "warm|flush|rotate",
+      detail::text("The state of the caches (default: %s); rotate is the better cold mode", name_of(o.cache)),
       [&o](const std::string& t) { o.cache = parse_enum<cache>(t); });
   cli.add_flag_callback(
          "--flush-cache", [&o] { o.cache = cache::flush; }, "The same as --cache flush")
@@ -34,7 +35,8 @@ inline void add_method(CLI::App& cli, options& o) {
   add(cli, "cache-bytes", "SIZE", "The size of the last-level cache, if bench has it wrong",
       [&o](const std::string& t) { o.cache_bytes = parse_as<std::size_t>(t); });
   add(cli, "init", "NAME",
-      "random (default), uniform:LOW:HIGH, normal[:MEAN:SD], linear[:START:STEP], constant[:X] or zero",
+      "random, uniform:LOW:HIGH, normal[:MEAN:SD], linear[:START:STEP], constant[:X] or zero (default: " +
+          o.init.name() + ")",
       [&o](const std::string& t) { o.init = parse_init(t); });
   add(cli, "seed", "N", "The seed of the random data (default: 0)",
       [&o](const std::string& t) { o.seed = parse_as<std::uint64_t>(t); });
@@ -57,12 +59,16 @@ inline void add_fields(CLI::App& cli, const suite& s, field_settings& given) {
     std::replace(dashed.begin(), dashed.end(), '_', '-');
     if (cli.get_option_no_throw("--" + dashed) != nullptr)
       detail::fail(status::error, "the field '%s' has the name of a common flag: rename it", f.name.c_str());
-    const auto read = [&given, name = f.name](const std::vector<std::string>& texts) {
-      for (const std::string& text : texts) detail::append(given[name], ",", text);
+    const auto read = [&given, f](const std::vector<std::string>& texts) {
+      for (const std::string& text : texts) detail::append(given[f.name], ",", f.is_switch && text.empty() ? "true" : text);
+      return true;
     };
-    cli.add_option_function<std::vector<std::string>>(dashed == f.name ? "--" + dashed : "--" + dashed + ",--" + f.name,
-                                                      read, f.unit.empty() ? f.help : f.help + ", in " + f.unit)
-        ->type_name("VALUES")
+    cli.add_option(dashed == f.name ? "--" + dashed : "--" + dashed + ",--" + f.name, CLI::callback_t{read},
+                   f.unit.empty() ? f.help : f.help + ", in " + f.unit)
+        ->expected(f.is_switch ? 0 : 1, -1)
+        ->allow_extra_args()
+        ->take_all()
+        ->type_name(f.is_switch ? "[true|false]" : "VALUES")
         ->group("Parameters (a value, a list a,b,c, or a range such as 1:8, 0:64:16 or 1Mi:64Mi:x2)");
   }
 }
@@ -155,8 +161,11 @@ inline std::optional<settings> parse_flags(const suite& s, const std::string& pr
   cli.allow_extras();
   flags::add_own(cli, s, out.fields);
   flags::add_fields(cli, s, out.fields);
+  std::vector<std::string> words{argv + 1, argv + argc};
+  if (s.respell) s.respell(words);
+  std::reverse(words.begin(), words.end());  // as CLI11 takes them
   try {
-    cli.parse(argc, argv);
+    cli.parse(words);
   } catch (const CLI::ParseError& e) {
     if (e.get_exit_code() != 0) detail::reject("%s (see --help)", e.what());
     cli.exit(e);

@@ -3,6 +3,7 @@
 
 #include <bench/app/devices.hpp>
 #include <bench/app/process.hpp>
+#include <bench/app/rivals.hpp>
 #include <bench/app/settings.hpp>
 #include <bench/report/json_read.hpp>
 #include <regex>
@@ -25,6 +26,11 @@ class runner : detail::pinned {
   runner(const suite& s, settings given) : suite_{s}, given_{std::move(given)} {}
 
   [[nodiscard]] plan the_plan() const { return {device_, given_.quick, suite_.brief, given_.fields}; }
+
+  /// The case alone if the method allows no comparison.
+  [[nodiscard]] contest contest_around(std::size_t index) const {
+    return given_.once || given_.options.sustain ? contest{index, index + 1} : contest::around(suite_, cases_, index);
+  }
 
   void add_matching(std::vector<candidate> more) {
     try {
@@ -61,15 +67,24 @@ class local_runner final : public runner {
   }
 
   result run(std::size_t index) override {
+    const contest field = contest_around(index);
+    if (field.size() == 1) return run_alone(index);
+    if (!compared_.contains(index)) compared_ = field.measure(*opened_, cases_, given_.options);
+    return std::move(compared_.extract(index).mapped());
+  }
+
+  result run_alone(std::size_t index) {
     return (given_.once ? launch_once : measure)(*opened_, cases_.at(index), given_.options);
   }
 
  private:
+  /// The results of the latest contest that have not been asked for.
+  std::map<std::size_t, result> compared_;
   std::unique_ptr<bench::device> opened_;
 };
 
-/// The worker's first line is its device and cases, or an error. Then it answers each index with a result. An array of
-/// results makes it add their follow-ups.
+/// The worker's first line is its device and cases, or an error. Then it answers each index with a result: measured
+/// without its rivals if "alone" follows. An array of results makes it add their follow-ups.
 class isolated_runner final : public runner {
  public:
   isolated_runner(const suite& s, settings given) : runner{s, std::move(given)} {
@@ -92,13 +107,24 @@ class isolated_runner final : public runner {
     if (worker_) worker_->talk().send(detail::dump(all));
   }
 
+  /// A fault among rivals could be any one's, so each then runs alone.
   result run(std::size_t index) override {
+    const contest field = contest_around(index);
+    if (field.size() > 1 && broken_up_ != field.first) {
+      if (result r = ask(index, ""); worker_) return r;
+      broken_up_ = field.first;
+    }
+    return ask(index, " alone");
+  }
+
+ private:
+  result ask(std::size_t index, const char* how) {
     if (!worker_) restart();
     result r = blank_result(device_, cases_.at(index), given_.options);
     const seconds limit =
         given_.timeout.count() > 0 ? given_.timeout + given_.options.sustain.value_or(seconds{0}) : seconds{0};
     busy_ = true;
-    worker_->talk().send(std::to_string(index));
+    worker_->talk().send(std::to_string(index) + how);
     try {
       if (const std::optional<std::string> line = worker_->talk().receive(limit)) {
         r = result_from_json(json::parse(*line));
@@ -115,7 +141,6 @@ class isolated_runner final : public runner {
     return r;
   }
 
- private:
   void serve(channel& parent) const {
     std::optional<local_runner> local;
     try {
@@ -136,7 +161,7 @@ class isolated_runner final : public runner {
         local->follow_up(so_far);
         continue;
       }
-      const result r = local->run(std::stoull(line));
+      const result r = line.ends_with("alone") ? local->run_alone(std::stoull(line)) : local->run(std::stoull(line));
       std::fflush(stdout);
       parent.send(detail::dump(to_json(r)));
     }
@@ -169,6 +194,7 @@ class isolated_runner final : public runner {
   /// What each round of follow-ups was chosen from. A new worker inherits it.
   std::vector<std::vector<result>> rounds_;
   std::optional<child_process> worker_;
+  std::optional<std::size_t> broken_up_;
   bool busy_ = false;
 };
 

@@ -3,6 +3,7 @@
 
 #include <bench/app/values.hpp>
 #include <bench/bench.hpp>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -42,6 +43,8 @@ struct field_flag {
   std::string name;
   std::string help;
   std::string unit;
+  /// A bool, whose flag alone means true.
+  bool is_switch = false;
 };
 
 /// A case as `--list` shows it and `--filter` matches it.
@@ -62,13 +65,24 @@ class suite {
   std::function<std::string(const std::vector<result>&)> conclude;
   /// Whether to print only the conclusion, and the cases that failed.
   bool conclusion_only = false;
+  /// The name of a parameter. Cases that differ in it alone are measured by `bench::compare`, against the first.
+  std::string rivals;
+  /// Parameters that a case leaves out while they have these values, such as a 0 that means "automatic".
+  record unsaid;
+  /// Fields whose flags the functions that make the points read for themselves, since other fields depend on them.
+  std::set<std::string, std::less<>> settled_by_points;
+  /// Rewrites the command line, without the program's name, before it is read: for another tool's spellings.
+  std::function<void(std::vector<std::string>&)> respell;
+  /// Runs once the flags are read, and may change the suite. It must not touch a GPU unless it gives an exit code,
+  /// which ends the program.
+  std::function<std::optional<int>(suite&, const field_settings&, const std::string& device)> prepare;
 
   /// `points` is a `sweep<Params>`, or a function that makes one from a `const plan&`.
   template <class Kernel, class Params = no_params, class Points = sweep<Params>>
   void add(Points points = {}) {
     add_flags<Params>();
-    sources_.emplace_back([points = std::move(points)](const plan& p) {
-      return make_candidates<Kernel, Params>(resolve<Params>(points, p));
+    sources_.emplace_back([points = std::move(points)](const plan& p, const suite& s) {
+      return make_candidates<Kernel, Params>(resolve<Params>(points, p, s));
     });
   }
 
@@ -79,8 +93,8 @@ class suite {
       type_names_.insert(c.params.front().value.text());
     add_flag({"type", "the element type", ""});
     add_flags<Params>();
-    sources_.emplace_back([list, points = std::move(points)](const plan& p) {
-      std::vector<candidate> all = make_candidates<Kernel, Params>(list, resolve<Params>(points, p));
+    sources_.emplace_back([list, points = std::move(points)](const plan& p, const suite& s) {
+      std::vector<candidate> all = make_candidates<Kernel, Params>(list, resolve<Params>(points, p, s));
       if (const auto wanted = p.given.find("type"); wanted != p.given.end())
         std::erase_if(all, [&](const candidate& c) {
           return !detail::contains("," + wanted->second + ",", "," + c.params.front().value.text() + ",");
@@ -94,9 +108,9 @@ class suite {
   /// The same results must give the same points.
   template <class Kernel, class Params, class More>
   void follow_up(More more) {
-    follow_ups_.emplace_back([more = std::move(more)](const plan& p, const std::vector<result>& so_far) {
+    follow_ups_.emplace_back([more = std::move(more)](const plan& p, const std::vector<result>& so_far, const suite& s) {
       const sweep<Params> points = more(p, so_far);
-      return make_candidates<Kernel, Params>(resolve<Params>(points, p));
+      return make_candidates<Kernel, Params>(resolve<Params>(points, p, s));
     });
   }
   static constexpr int max_rounds = 8;
@@ -121,8 +135,25 @@ class suite {
     validate(p.given);
     std::vector<candidate> out;
     for (const auto& source : sources_)
-      for (candidate& c : source(p)) out.push_back(std::move(c));
+      for (candidate& c : source(p, *this)) out.push_back(without_unsaid(std::move(c)));
+    if (rivals.empty()) return out;
+    std::map<std::string, std::size_t> places;
+    std::vector<std::vector<candidate>> contests;
+    for (candidate& c : out) {
+      const std::size_t place = places.emplace(contest_of(c), places.size()).first->second;
+      contests.resize(places.size());
+      contests[place].push_back(std::move(c));
+    }
+    out.clear();
+    for (std::vector<candidate>& contest : contests) std::move(contest.begin(), contest.end(), std::back_inserter(out));
     return out;
+  }
+
+  /// The same for cases that are rivals, which `cases` puts next to each other.
+  [[nodiscard]] std::string contest_of(const candidate& c) const {
+    record others = c.params;
+    std::erase_if(others, [this](const entry& e) { return e.name == rivals; });
+    return c.name + " " + to_text(others);
   }
 
   /// The next round of `follow_up`, without the cases that have a result.
@@ -131,12 +162,17 @@ class suite {
     for (const result& r : so_far) done.insert(label_of(r));
     std::vector<candidate> out;
     for (const auto& more : follow_ups_)
-      for (candidate& c : more(p, so_far))
-        if (done.insert(label_of(c)).second) out.push_back(std::move(c));
+      for (candidate& full : more(p, so_far, *this))
+        if (candidate c = without_unsaid(std::move(full)); done.insert(label_of(c)).second) out.push_back(std::move(c));
     return out;
   }
 
  private:
+  [[nodiscard]] candidate without_unsaid(candidate c) const {
+    for (const entry& e : unsaid) std::erase(c.params, e);
+    return c;
+  }
+
   void add_flag(field_flag flag) {
     for (const field_flag& known : flags_)
       if (known.name == flag.name) return;
@@ -146,20 +182,22 @@ class suite {
   template <class Params>
   void add_flags() {
     const Params sample{};
-    for_each_field(sample, [this](const field_info& f, const auto& /*member*/) {
-      add_flag({std::string{f.name}, std::string{f.help}, std::string{f.unit}});
+    for_each_field(sample, [this]<class T>(const field_info& f, const T& /*member*/) {
+      add_flag({std::string{f.name}, std::string{f.help}, std::string{f.unit}, std::is_same_v<T, bool>});
     });
     checks_.emplace_back([](const field_settings& given) { with_settings(std::vector<Params>(1), given); });
   }
 
   template <class Params, class Points>
-  static sweep<Params> resolve(const Points& points, const plan& p) {
+  static sweep<Params> resolve(const Points& points, const plan& p, const suite& s) {
     sweep<Params> own;
     if constexpr (std::is_invocable_v<const Points&, const plan&>)
       own = points(p);
     else
       own = points;
-    std::vector<Params> all = with_settings(std::vector<Params>(own.begin(), own.end()), p.given);
+    field_settings given = p.given;
+    std::erase_if(given, [&s](const auto& setting) { return s.settled_by_points.contains(setting.first); });
+    std::vector<Params> all = with_settings(std::vector<Params>(own.begin(), own.end()), given);
     std::set<std::string> seen;
     std::erase_if(all, [&seen](const Params& point) { return !seen.insert(to_text(to_record(point))).second; });
     return sweep<Params>(std::move(all));
@@ -191,8 +229,8 @@ class suite {
   std::vector<field_flag> flags_;
   std::set<std::string> type_names_;
   std::vector<std::function<void(const field_settings&)>> checks_;
-  std::vector<std::function<std::vector<candidate>(const plan&)>> sources_;
-  std::vector<std::function<std::vector<candidate>(const plan&, const std::vector<result>&)>> follow_ups_;
+  std::vector<std::function<std::vector<candidate>(const plan&, const suite&)>> sources_;
+  std::vector<std::function<std::vector<candidate>(const plan&, const std::vector<result>&, const suite&)>> follow_ups_;
   std::vector<own_flag> own_flags_;
 };
 

@@ -55,6 +55,9 @@ class untyped_buffer {
     tracked_->memory.adopt_contents();
   }
 
+  /// Keeps the audits from drawing fresh values, for an input from which the constructor has computed another.
+  void freeze() { tracked_->memory.freeze(); }
+
  protected:
   /// In bytes. Throws unless the elements lie inside the buffer.
   [[nodiscard]] std::size_t offset_of(std::size_t first, std::size_t count) const {

@@ -83,8 +83,9 @@ class storage : pinned {
   /// New values at the same addresses, unless the kernel chose the contents itself.
   void refill(std::uint64_t seed) {
     const bool is_random = init_.kind <= init::pattern::normal;
-    if (is_filled() && is_random && !custom_) fill(seed);
+    if (is_filled() && is_random && !custom_ && !frozen_) fill(seed);
   }
+  void freeze() { frozen_ = true; }
 
   /// Accepts what the kernel's constructor wrote into copy 0 as the buffer's contents.
   void adopt_contents() {
@@ -216,6 +217,7 @@ class storage : pinned {
   std::size_t copies_ = 1;
   std::uint64_t digest_ = 0;
   bool custom_ = false;
+  bool frozen_ = false;
 };
 
 }  // namespace detail

@@ -1,6 +1,7 @@
 // Rates, and how near they come to the device's roofs.
 #pragma once
 
+#include <bench/model/gemm.hpp>
 #include <bench/model/peaks.hpp>
 
 namespace bench {
@@ -80,8 +81,5 @@ inline peaks measured_peaks(const std::vector<result>& results, std::string sour
 inline void use_roofs(result& r, const peaks& p) {
   r.roofs = {p.bytes_per_s, r.work.type ? p.flops_per_s(r.work.type, r.work.units) : std::nullopt, p.source};
 }
-
-/// 2 M N K, in doubles, so that `int` sizes cannot overflow.
-constexpr double gemm_flops(double m, double n, double k) { return 2 * m * n * k; }
 
 }  // namespace bench

@@ -1,0 +1,55 @@
+#include "gemm.hip.hpp"
+#include "product.hpp"
+
+namespace dnn::builtin {
+namespace {
+
+const char* order_of(const tensor& t, const operand_format& format) {
+  if (t.has_aligned_runs(-1) && t.dim(-1) % format.count == 0) return "runs";
+  return t.stride(-2) < t.stride(-1) && t.dim(-2) > 1 ? "along_rows" : "along_k";
+}
+
+tiled_plan plan_for(const matmul& op, const bench::device_info& device) {
+  return {arithmetic_for(op.a.type, op.b.type, device, op.quantise_a), device, scale_depth(op)};
+}
+
+}  // namespace
+
+program lower(const matmul& op, const bench::device_info& device, const tiling& wish) {
+  if (const std::vector<rated_tiling> own = hopper_tilings(op, device, wish); !own.empty())
+    return lower_for_hopper(op, device, own.front().tiles);
+  const tiled_plan plan = plan_for(op, device);
+  const tiling t = plan.tilings(size_of(op), wish).front().tiles;
+  const sliced_product product{op, t.splits, plan.grain(t)};
+  config c = product.with_results(plan.config_of(t));
+  c.member(bench::detail::text("  static constexpr auto a_order = dnn::order::%s, b_order = dnn::order::%s;",
+                               order_of(op.a, plan.how().a), order_of(op.b, plan.how().b)));
+  const auto source = bench::rtc::source::join({tiled_plan::source(), sliced_product::source(), bench::embedded::gemm_hip()});
+  program out = product.around(
+      step_of({source, "gemm", "product_arguments"}, c, plan.geometry_of(t, product.tiles(t.m, t.n)),
+              [product](const addresses& at, void* workspace) { return product.arguments(at, workspace); }),
+      plan.method_of(t));
+  out.emulated_in = plan.how().emulated_in;
+  return out;
+}
+
+std::vector<tiling> tilings_to_try(const matmul& op, const bench::device_info& device, const tiling& wish) {
+  std::vector<rated_tiling> rated = hopper_tilings(op, device, wish);
+  if (rated.empty()) rated = plan_for(op, device).tilings(size_of(op), wish);
+  std::vector<tiling> out;
+  for (std::size_t i = 0; i < std::min<std::size_t>(rated.size(), 10); ++i) out.push_back(rated[i].tiles);
+  // The model knows least about the pipeline, so the two best also try its neighbours.
+  for (std::size_t i = 0; i < std::min<std::size_t>(rated.size(), 2); ++i) {
+    const tiling best = rated[i].tiles;
+    const auto try_with = [&](int tiling::* field, int value) {
+      if (wish.*field == 0) (out.emplace_back(best)).*field = value;
+    };
+    try_with(&tiling::stages, best.stages + (best.portable ? 1 : -1));
+    if (!best.portable) continue;
+    try_with(&tiling::k, best.k / 2);
+    try_with(&tiling::k, best.k * 2);
+  }
+  return out;
+}
+
+}  // namespace dnn::builtin

@@ -1,0 +1,56 @@
+// The host's side of kernels/product.hip, which both kernels of a matmul share.
+#pragma once
+
+#include "kernels/product_arguments.hip"
+#include "tiled.hpp"
+
+namespace dnn::builtin {
+
+inline product_size size_of(const matmul& op) { return {op.m(), op.n(), op.k(), op.batches(), true, op.atomic}; }
+
+/// The k after which sums must be scaled; 0 if only at the end.
+int scale_depth(const matmul& op);
+
+/// A matmul whose k is cut into slices. Unless they are added atomically, each writes its own result to the workspace.
+class sliced_product {
+ public:
+  /// A slice is a multiple of `grain`, so there may be fewer than were asked for.
+  sliced_product(matmul op, int splits, int grain);
+
+  [[nodiscard]] int splits() const { return splits_; }
+  /// The tiles of all slices and of the whole batch.
+  [[nodiscard]] index tiles(int rows, int columns) const;
+  /// Adds what product.hip reads.
+  [[nodiscard]] config with_results(config c) const;
+  [[nodiscard]] product_arguments arguments(const addresses& at, void* workspace) const;
+  /// The main step, between those that zero the result or add up the slices.
+  [[nodiscard]] program around(step main, const std::string& method) const;
+
+  static bench::rtc::source source();
+
+ private:
+  [[nodiscard]] bool uses_workspace() const { return splits_ > 1 && !op_.atomic; }
+  [[nodiscard]] matrices view_of(const tensor& t, void* data) const;
+  [[nodiscard]] step adding_step() const;
+
+  matmul op_;
+  /// Those of `c` that are longer than 1, innermost first.
+  std::vector<int> batch_axes_;
+  int split_k_;
+  int splits_;
+  /// What the main step writes: `c`, or a slice of the workspace.
+  tensor written_;
+};
+
+/// Best first. Empty if Hopper's own kernel cannot do it, or was not wished for.
+std::vector<rated_tiling> hopper_tilings(const matmul& op, const bench::device_info& device, const tiling& wish);
+program lower_for_hopper(const matmul& op, const bench::device_info& device, const tiling& t);
+
+/// The likeliest few that agree with the wish, for tuning.
+std::vector<tiling> tilings_to_try(const matmul& op, const bench::device_info& device, const tiling& wish);
+
+/// For `hopper::load_box`: up to four axes of a tensor, the contiguous one first. A box is 128 bytes of that, by 64
+/// lines along the second.
+tensor_map map_of(const tensor& t, void* data, const std::vector<int>& axes);
+
+}  // namespace dnn::builtin

@@ -1,0 +1,92 @@
+// The host's side of kernels/tiled.hip: which instruction, and how a tile is shared among waves.
+#pragma once
+
+#include "program.hpp"
+
+namespace dnn::builtin {
+
+/// A format of kernels/formats.hip.
+struct operand_format {
+  std::string name;
+  /// The values that a thread moves at a time, and the stored elements that they are.
+  int unit;
+  int count;
+  /// Of a value in shared memory.
+  int bits;
+};
+
+/// How a device multiplies two formats.
+struct arithmetic {
+  std::string instruction;
+  /// "mfma", "wmma", "mma" or "vector units".
+  std::string family;
+  int m, n, k;
+  operand_format a;
+  operand_format b;
+  /// Whether both operands reach shared memory unchanged.
+  bool verbatim;
+  bool wide_sums = false;
+  bool narrow_sums = false;
+  std::optional<dtype> emulated_in = {};
+};
+
+arithmetic arithmetic_for(dtype a, dtype b, const bench::device_info& device, bool quantise_a = false);
+
+/// What the choice of a tiling depends on.
+struct product_size {
+  index m, n, k;
+  index batches = 1;
+  /// Whether k may be split at all, and whether it is to be.
+  bool may_split = true;
+  bool must_split = false;
+};
+
+/// A tiling with nothing left open, and a rough count of the cycles that it takes.
+struct rated_tiling {
+  tiling tiles;
+  double cycles;
+};
+
+/// The slices of k worth trying, or the one wished for.
+std::vector<int> splits_to_try(const product_size& size, const tiling& wish);
+/// The cost of adding up the slices.
+double cycles_to_add(const product_size& size, int splits, const bench::device_info& device);
+void sort_by_cycles(std::vector<rated_tiling>& all);
+
+class tiled_plan {
+ public:
+  /// `promote_k` is as in tiled.hip; the arithmetic may need it where the caller does not.
+  tiled_plan(arithmetic how, const bench::device_info& device, int promote_k = 0);
+
+  /// Those that agree with the wish, best first. Skips the case if there is none.
+  [[nodiscard]] std::vector<rated_tiling> tilings(const product_size& size, const tiling& wish) const;
+
+  /// Every slice of k is a multiple of this.
+  [[nodiscard]] int grain(const tiling& t) const { return std::max(t.k, promote_k_); }
+  [[nodiscard]] const arithmetic& how() const { return how_; }
+  [[nodiscard]] config config_of(const tiling& t) const;
+  [[nodiscard]] bench::rtc::geometry geometry_of(const tiling& t, index blocks) const;
+  [[nodiscard]] std::string method_of(const tiling& t) const;
+
+  /// All that tiled.hip needs, and itself.
+  static bench::rtc::source source();
+
+ private:
+  struct waves {
+    int down = 1;
+    int across = 1;
+  };
+
+  [[nodiscard]] waves waves_of(const tiling& t) const;
+  [[nodiscard]] std::size_t shared_bytes(const tiling& t) const;
+  [[nodiscard]] tiling completed(tiling t) const;
+  /// Empty if it can run.
+  [[nodiscard]] std::string flaw_of(const tiling& t) const;
+  [[nodiscard]] double cycles(const product_size& size, const tiling& t) const;
+
+  arithmetic how_;
+  bench::device_info device_;
+  int promote_k_;
+};
+
+}  // namespace dnn::builtin

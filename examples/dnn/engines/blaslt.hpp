@@ -1,0 +1,143 @@
+// hipBLASLt and cuBLASLt, whose names differ only in their prefix. The file that includes this defines BENCH_LT and
+// BENCH_LT_CONSTANT to add that prefix, and gives the rest in a `Vendor`.
+#pragma once
+
+#include <algorithm>
+
+#include "libraries.hpp"
+
+namespace dnn {
+
+/// How a library is told of an operand's scales.
+enum class scale_form { per_row, per_128, per_128_by_128 };
+
+template <class Vendor>
+class blaslt final : public engine {
+  using handle = BENCH_LT(Handle_t);
+  using description = std::remove_pointer_t<BENCH_LT(MatmulDesc_t)>;
+  using layout = std::remove_pointer_t<BENCH_LT(MatrixLayout_t)>;
+  using heuristic = BENCH_LT(MatmulHeuristicResult_t);
+
+ public:
+  blaslt() { check(BENCH_LT(Create)(&handle_), "making a handle"); }
+  ~blaslt() override { BENCH_LT(Destroy)(handle_); }
+
+  /// The library is column-major, so it computes the transpose of the result, and its A is our `b`.
+  prepared prepare(const operation& any) override {
+    const matmul& op = as_blas_product(any);
+    if (op.quantise_a) throw bench::skip{std::string{Vendor::name} + " does not quantise its operands"};
+    const layouts shapes{layout_of(op.b, op.c), layout_of(op.a, op.c), layout_of(op.c, op.c)};
+    const heuristic best = choose(op, shapes);
+    const auto bind = [this, op, shapes, best](const addresses& at, void* workspace) -> launcher {
+      return [=, this, how = describe(op, at), a = at[op.b], b = at[op.a], c = at[op.c]](bench::stream s) {
+        const float floats[] = {1, 0};
+        const double doubles[] = {1, 0};
+        const bool wide = op.c.type == dtype::fp64;
+        check(BENCH_LT(Matmul)(handle_, how.get(), wide ? static_cast<const void*>(doubles) : floats, a, shapes.a.get(), b,
+                               shapes.b.get(), wide ? static_cast<const void*>(doubles + 1) : floats + 1, c, shapes.c.get(),
+                               c, shapes.c.get(), &best.algo, workspace, best.workspaceSize,
+                               static_cast<typename Vendor::stream>(s.handle)),
+              "multiplying");
+      };
+    };
+    return {bind, best.workspaceSize, std::string{Vendor::name} + ", the first choice of its heuristic"};
+  }
+
+  template <class Status>
+  static void check(Status code, const char* doing) {
+    if (code == Vendor::success) return;
+    const bench::status kind = code == Vendor::not_supported ? bench::status::skipped
+                               : code == Vendor::no_memory   ? bench::status::oom
+                                                             : bench::status::error;
+    bench::detail::fail(kind, "%s, %s: %s (%d)", Vendor::name, doing,
+                        code == Vendor::not_supported ? "this is not supported" : "failed", static_cast<int>(code));
+  }
+
+  template <class Attribute, class Value>
+  static void set(description* d, Attribute attribute, Value value) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): some attributes are pointers
+    check(BENCH_LT(MatmulDescSetAttribute)(d, attribute, static_cast<const void*>(&value), sizeof value), "describing the product");
+  }
+
+ private:
+  struct layouts {
+    std::shared_ptr<layout> a, b, c;
+  };
+
+  static auto type_of(dtype type) {
+    if (const auto known = Vendor::type_of(type)) return *known;
+    throw bench::skip{bench::detail::text("this engine does not give %s operands to %s", name_of(type), Vendor::name)};
+  }
+
+  static std::shared_ptr<layout> layout_of(const tensor& t, const tensor& c) {
+    const blas_operand form = as_blas_operand(t, c);
+    const tensor stored = form.k_is_contiguous ? t : t.transposed();
+    layout* made = nullptr;
+    check(BENCH_LT(MatrixLayoutCreate)(&made, type_of(t.type), static_cast<std::uint64_t>(stored.dim(-1)),
+                                       static_cast<std::uint64_t>(stored.dim(-2)), form.leading),
+          "describing a matrix");
+    std::shared_ptr<layout> out{made, BENCH_LT(MatrixLayoutDestroy)};
+    const index batches = c.count() / (c.dim(-1) * c.dim(-2));
+    if (batches > INT32_MAX) throw bench::skip{"a batch is counted in 32 bits"};
+    const auto count = static_cast<std::int32_t>(batches);
+    check(BENCH_LT(MatrixLayoutSetAttribute)(made, BENCH_LT_CONSTANT(MATRIX_LAYOUT_BATCH_COUNT), &count, sizeof count),
+          "describing a batch");
+    check(BENCH_LT(MatrixLayoutSetAttribute)(made, BENCH_LT_CONSTANT(MATRIX_LAYOUT_STRIDED_BATCH_OFFSET), &form.batch_stride,
+                                             sizeof form.batch_stride),
+          "describing a batch");
+    return out;
+  }
+
+  static scale_form form_of(const scaling& s, const matmul& op) {
+    const tensor& t = s.values;
+    if (t.type == dtype::fp32 && op.batches() == 1) {
+      if (s.depth == 0 && s.rows == 1 && t.stride(-2) == 1) return scale_form::per_row;
+      if (s.depth == 128 && s.rows == 1 && t.stride(-2) == 1 && t.stride(-1) == t.dim(-2)) return scale_form::per_128;
+      if (s.depth == 128 && s.rows == 128 && t.has_aligned_runs(-1)) return scale_form::per_128_by_128;
+    }
+    throw bench::skip{std::string{Vendor::name} + " cannot take scales of this shape"};
+  }
+
+  static std::shared_ptr<description> describe(const matmul& op, const addresses& at) {
+    const bool wide = op.c.type == dtype::fp64;
+    description* d = nullptr;
+    check(BENCH_LT(MatmulDescCreate)(&d, wide ? Vendor::sum_in_fp64 : Vendor::sum_in_fp32, type_of(wide ? dtype::fp64 : dtype::fp32)),
+          "describing the product");
+    std::shared_ptr<description> out{d, BENCH_LT(MatmulDescDestroy)};
+    set(d, BENCH_LT_CONSTANT(MATMUL_DESC_TRANSA), as_blas_operand(op.b, op.c).k_is_contiguous ? Vendor::transposed : Vendor::plain);
+    set(d, BENCH_LT_CONSTANT(MATMUL_DESC_TRANSB), as_blas_operand(op.a, op.c).k_is_contiguous ? Vendor::plain : Vendor::transposed);
+    if (op.bias) {
+      set(d, BENCH_LT_CONSTANT(MATMUL_DESC_EPILOGUE), BENCH_LT_CONSTANT(EPILOGUE_BIAS));
+      set(d, BENCH_LT_CONSTANT(MATMUL_DESC_BIAS_DATA_TYPE), type_of(op.bias.type));
+      set(d, BENCH_LT_CONSTANT(MATMUL_DESC_BIAS_POINTER), at[op.bias]);
+      if (const index stride = as_blas_operand(op.bias, op.c).batch_stride; stride != 0) Vendor::set_bias_stride(d, stride);
+    }
+    if (op.b_scale) Vendor::set_scales(d, true, form_of(op.b_scale, op), at[op.b_scale.values]);
+    if (op.a_scale) Vendor::set_scales(d, false, form_of(op.a_scale, op), at[op.a_scale.values]);
+    return out;
+  }
+
+  heuristic choose(const matmul& op, const layouts& shapes) {
+    // The heuristic looks only at whether a pointer is null, and at its alignment.
+    alignas(256) static char anywhere;
+    addresses at;
+    at.slots.assign(static_cast<std::size_t>(1 + std::max({op.bias.slot, op.a_scale.values.slot, op.b_scale.values.slot})), &anywhere);
+    BENCH_LT(MatmulPreference_t) made = nullptr;
+    check(BENCH_LT(MatmulPreferenceCreate)(&made), "asking for a kernel");
+    const std::shared_ptr<std::remove_pointer_t<decltype(made)>> wishes{made, BENCH_LT(MatmulPreferenceDestroy)};
+    const std::uint64_t workspace = 128 * bench::Mi;
+    check(BENCH_LT(MatmulPreferenceSetAttribute)(made, BENCH_LT_CONSTANT(MATMUL_PREF_MAX_WORKSPACE_BYTES), &workspace, sizeof workspace),
+          "asking for a kernel");
+    heuristic best{};
+    int found = 0;
+    const auto code = BENCH_LT(MatmulAlgoGetHeuristic)(handle_, describe(op, at).get(), shapes.a.get(), shapes.b.get(),
+                                                       shapes.c.get(), shapes.c.get(), made, 1, &best, &found);
+    if (code != Vendor::success || found == 0)
+      throw bench::skip{std::string{Vendor::name} + " has no kernel for these formats, sizes and layouts on this device"};
+    return best;
+  }
+
+  handle handle_{};
+};
+
+}  // namespace dnn

@@ -1,0 +1,43 @@
+// A problem on an engine, as the body of a bench Kernel.
+#pragma once
+
+#include <bench/measure/buffer.hpp>
+
+#include "engines/engines.hpp"
+#include "problem.hpp"
+#include "reference/reference.hpp"
+
+namespace dnn {
+
+class execution {
+ public:
+  execution(bench::context& ctx, problem what, const engine_choice& choice, check_settings checking = {});
+
+  /// Its type is the one that is really multiplied.
+  [[nodiscard]] bench::work work() const { return problem_.work; }
+
+  void operator()(bench::stream s) {
+    for (const launcher& launch : *launchers_) launch(s);
+  }
+
+  /// Each operation is held against the reference of the inputs that it really had, so errors do not add up.
+  [[nodiscard]] bench::verdict check();
+
+ private:
+  std::vector<prepared> prepare(const engine_choice& choice);
+  std::vector<bench::untyped_buffer> make_buffers();
+  [[nodiscard]] std::vector<launcher> bind() const;
+
+  bench::context& ctx_;
+  problem problem_;
+  check_settings checking_;
+  bool is_the_reference_;
+  std::unique_ptr<engine> engine_;
+  bench::allocation workspace_;
+  /// Before the buffers, so that a case which is skipped allocates nothing.
+  std::vector<prepared> plans_;
+  std::vector<bench::untyped_buffer> buffers_;
+  bench::per_copy<std::vector<launcher>> launchers_;
+};
+
+}  // namespace dnn

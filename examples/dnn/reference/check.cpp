@@ -1,0 +1,105 @@
+#include <algorithm>
+#include <numeric>
+
+#include "reference.hpp"
+
+namespace dnn {
+namespace {
+
+/// Some tens of milliseconds.
+constexpr double most_cost = 1 << 26;
+constexpr double most_elements = 1 << 19;
+
+extents sampled(index length, index count, std::uint64_t key) {
+  extents out;
+  if (count >= 2) out = {0, length - 1};
+  if (count >= 8) out.insert(out.end(), {1, length - 2});
+  const index stretches = count == length ? count : count - static_cast<index>(out.size());
+  for (index i = 0; i < stretches; ++i) {
+    const index first = i * (length / stretches) + std::min(i, length % stretches);
+    const auto width = static_cast<std::uint64_t>(length / stretches + (i < length % stretches ? 1 : 0));
+    out.push_back(first + static_cast<index>(bench::portable::draw(key, static_cast<std::uint64_t>(i)) % width));
+  }
+  std::sort(out.begin(), out.end());
+  out.erase(std::unique(out.begin(), out.end()), out.end());
+  return out;
+}
+
+bench::verdict check_output(const expectation& e, memory& data, const check_settings& how) {
+  const tensor numbered = tensor::packed(0, e.output.type, e.output.dims);
+  std::vector<double> got;
+  std::vector<double> wanted;
+  std::vector<std::size_t> numbers;
+  double squares = 0;
+  for_each_position(sampled_axes(e, how.seed), [&](const extents& position) {
+    got.push_back(data(e.output, position));
+    double x = e.at(position);
+    if (e.also_right && x != got.back() && e.also_right(position, got.back())) x = got.back();
+    // What is beyond the type's range has become its infinity, or its largest value.
+    if (const double stored = rounded(e.output.type, x); std::fabs(x) > 1 && (std::isinf(stored) || stored == rounded(e.output.type, 4 * x))) x = stored;
+    wanted.push_back(x);
+    numbers.push_back(static_cast<std::size_t>(numbered.offset(position)));
+    squares += bench::is_finite(x * x) ? x * x : 0;
+  });
+  const bench::tolerance t = how.tolerance && !is_integer(e.output.type) ? *how.tolerance : e.tolerance;
+  bench::detail::closeness all{t, std::sqrt(squares / static_cast<double>(got.size()))};
+  for (std::size_t i = 0; i < got.size(); ++i) all.add(numbers[i], got[i], wanted[i], false);
+  return all.conclude(got.size());
+}
+
+}  // namespace
+
+bench::tolerance tolerance_of_products(dtype operands, dtype stored, index terms) {
+  const dtype sums = operands == dtype::fp64 ? dtype::fp64 : dtype::fp32;
+  bench::tolerance t = bench::tolerance_for(stored, static_cast<std::size_t>(terms), sums);
+  // Each instruction can lose the last bit of the sum, always towards zero. Hopper's FP8 keeps about 14 bits of one.
+  t.of_typical += bench::epsilon_of(sums) * static_cast<double>(terms) / 8;
+  if (operands >= dtype::fp8_e4m3 && operands <= dtype::fp8_e5m2_fnuz) t.of_typical += 1.0 / 256;
+  return t;
+}
+
+std::vector<extents> sampled_axes(const expectation& e, std::uint64_t seed) {
+  extents counts = e.output.dims;
+  const auto end = counts.end() - (e.by_rows ? 1 : 0);
+  const double allowed = std::clamp(most_cost / e.cost, 16.0, most_elements);
+  while (counts.begin() != end && std::accumulate(counts.begin(), counts.end(), 1.0, std::multiplies<double>{}) > allowed) {
+    index& largest = *std::max_element(counts.begin(), end);
+    if (largest <= 2) break;
+    largest -= largest / 8 + 1;
+  }
+  std::vector<extents> out;
+  for (std::size_t axis = 0; axis < counts.size(); ++axis)
+    out.push_back(sampled(e.output.dims[axis], counts[axis], bench::portable::draw(seed, axis)));
+  return out;
+}
+
+void for_each_position(const std::vector<extents>& axes, const std::function<void(const extents&)>& visit) {
+  std::vector<std::size_t> steps(axes.size());
+  extents position;
+  for (const extents& axis : axes) {
+    if (axis.empty()) return;
+    position.push_back(axis.front());
+  }
+  for (bool more = true; more;) {
+    visit(position);
+    more = false;
+    for (std::size_t axis = axes.size(); !more && axis-- > 0;) {
+      more = ++steps[axis] < axes[axis].size();
+      if (!more) steps[axis] = 0;
+      position[axis] = axes[axis][steps[axis]];
+    }
+  }
+}
+
+bench::verdict check(const operation& op, memory& data, const check_settings& how) {
+  const std::vector<expectation> outputs = expectations_of(op, data);
+  bench::verdict all;
+  for (std::size_t i = 0; i < outputs.size() && all.passed; ++i) {
+    bench::verdict one = check_output(outputs[i], data, how);
+    if (!one.passed && outputs.size() > 1) one.reason = bench::detail::text("output %zu: %s", i + 1, one.reason.c_str());
+    all = all && one;
+  }
+  return all;
+}
+
+}  // namespace dnn

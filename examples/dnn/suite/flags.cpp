@@ -1,0 +1,116 @@
+#include "flags.hpp"
+
+#include <algorithm>
+
+#include "reports.hpp"
+
+namespace dnn {
+namespace {
+
+using bench::app::field_settings;
+using bench::app::for_flag;
+using bench::app::plan;
+using bench::detail::reject;
+
+bool is_flag(const std::string& word) { return word.size() > 1 && word[0] == '-' && (std::isdigit(word[1]) == 0); }
+
+void respell(std::vector<std::string>& words, const aiter_suite& own) {
+  std::vector<std::string> out;
+  std::string shapes;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    std::string word = words[i];
+    const auto value_follows = [&] { return i + 1 < words.size() && !is_flag(words[i + 1]); };
+    const std::string name = is_flag(word) ? word.substr(0, word.find('=')) : "";
+    if (const auto known = own.spellings.find(name); known != own.spellings.end()) {
+      word.replace(0, name.size(), known->second);
+    } else if (name == "-print_vgpr" || name == "--print-vgpr") {
+      word = "--print_vgpr";
+    } else if (name == "--model_configs") {
+      word.replace(0, name.size(), "--model-configs");
+    } else if (name == "-o") {
+      word = "--csv=" + (value_follows() ? csv_path(words[++i], own.csv_name) : own.csv_name);
+    } else if (!name.empty() && name[1] != '-' && name != "-h") {
+      word.insert(0, "-");
+    }
+    if (word != "--shape" && !word.starts_with("--shape=")) {
+      out.push_back(word);
+      continue;
+    }
+    std::string numbers = word.substr(std::min<std::size_t>(word.size(), 8));
+    while (value_follows()) bench::detail::append(numbers, ",", words[++i]);
+    if (numbers.empty()) reject("--shape needs its sizes");
+    bench::detail::append(shapes, ";", numbers);
+  }
+  if (!shapes.empty()) out.push_back("--shape=" + shapes);
+  words = out;
+}
+
+}  // namespace
+
+void behave_like_aiter(bench::app::suite& suite, aiter_suite own, const std::string& shape_help) {
+  suite.defaults.cache = bench::cache::rotate;
+  suite.defaults.init = bench::init::normal();
+  suite.defaults.budget = bench::seconds{0.15};
+  suite.rivals = "engine";
+  suite.summary += " A flag also works with one dash, and -o [FILE] is --csv, by default " + own.csv_name + ".";
+  if (!shape_help.empty()) suite.add_own_flag({"shape", "Sizes, with spaces between; it may be repeated", shape_help});
+  suite.add_own_flag({"model", "A model, a family, a list with commas, or all", "NAME"});
+  suite.add_own_flag({"model-configs", "Models from aiter's model_configs.json or a Hugging Face config.json", "FILE"});
+  suite.add_own_flag({"tp", "Take one GPU's share of a model that is split over so many", "N"});
+  suite.add_own_flag({"metric", "End with a table of this one figure, with a column for each engine", "time|throughput|bandwidth"});
+  suite.add_own_flag({"print_vgpr", "Print the registers, spills, shared memory and occupancy of builtin's kernels, and time nothing"});
+  suite.add_own_flag({"arch", "With --print_vgpr, compile for this architecture, which needs no GPU", "gfx942|sm_90|..."});
+  suite.respell = [own](std::vector<std::string>& words) { respell(words, own); };
+  suite.prepare = [own = std::move(own)](bench::app::suite& s, const field_settings& given, const std::string& device) -> std::optional<int> {
+    if (given.contains("arch") && !given.contains("print_vgpr")) reject("--arch needs --print_vgpr");
+    if (given.contains("metric")) s.conclude = for_flag("metric", [&] { return metric_table(given.at("metric")); });
+    const bench::device_info any = device_like("gfx942");
+    for (const bench::candidate& c : s.cases({any, false, false, given})) {
+      own.problem_of(c.params, any);
+      if (own.tiling_of) own.tiling_of(c.params);
+    }
+    if (!given.contains("print_vgpr")) return std::nullopt;
+    print_resources(s, own, given, device);
+    return 0;
+  };
+}
+
+std::vector<model> models_asked_for(const plan& p) {
+  if (!p.has("model") && !p.has("model-configs")) return {};
+  if (p.has("shape")) reject("--shape and --model both give the sizes: use one of them");
+  const std::vector<model> among =
+      p.has("model-configs") ? for_flag("model-configs", [&] { return read_models(p.given.at("model-configs")); }) : known_models();
+  return p.has("model") ? for_flag("model", [&] { return choose_models(among, p.given.at("model")); }) : among;
+}
+
+std::vector<extents> shapes_asked_for(const plan& p) {
+  std::vector<extents> out;
+  if (!p.has("shape")) return out;
+  for (const std::string& shape : bench::app::split(p.given.at("shape"), ';')) {
+    out.emplace_back();
+    for (const std::string& size : bench::app::split(shape, ','))
+      out.back().push_back(for_flag("shape", [&] { return bench::app::parse_as<index>(size); }));
+  }
+  return out;
+}
+
+index parallel_degree(const plan& p) {
+  if (!p.has("tp")) return 1;
+  if (!p.has("model") && !p.has("model-configs")) reject("-tp divides a model's sizes, and needs --model");
+  const auto degree = for_flag("tp", [&] { return bench::app::parse_as<index>(p.given.at("tp")); });
+  require_size("-tp", degree);
+  return degree;
+}
+
+std::vector<std::string> engines_asked_for(const plan& p, const std::function<problem()>& example) {
+  if (!p.has("engine")) return default_engines(p.device, example().operations.front());
+  const std::vector<std::string> asked = p.values<std::string>("engine");
+  for (const std::string& name : asked) for_flag("engine", [&] { return bench::app::parse_choice(name, engine_names()); });
+  return asked;
+}
+
+void require_size(const char* name, index size) {
+  if (size < 1) reject("%s must be at least 1, not %jd", name, std::intmax_t{size});
+}
+
+}  // namespace dnn
