@@ -52,9 +52,7 @@ class reference final : public engine {
     cpu_->threads().each([&](std::size_t share) {
       if (share >= shares) return;
       try {
-        memory data{at};
-        for (const expectation& e : expectations_of(op, data))
-          compute(e, at[e.output], static_cast<index>(share), static_cast<index>(shares));
+        compute_reference(op, at, static_cast<index>(share), static_cast<index>(shares));
       } catch (...) {
         problems[share] = std::current_exception();
       }
@@ -67,6 +65,11 @@ class reference final : public engine {
 };
 
 }  // namespace
+
+void compute_reference(const operation& op, const addresses& at, index share, index shares) {
+  memory data{at};
+  for (const expectation& e : expectations_of(op, data)) compute(e, at[e.output], share, shares);
+}
 
 std::unique_ptr<engine> open_reference(bench::device& d) { return std::make_unique<reference>(d); }
 

@@ -53,6 +53,9 @@ bench::verdict check(const operation& op, memory& data, const check_settings& ho
 /// Calls `visit` with every combination of the coordinates, in row-major order.
 void for_each_position(const std::vector<extents>& axes, const std::function<void(const extents&)>& visit);
 
+/// Writes the outputs, which are on the host; or one of `shares` parts of each.
+void compute_reference(const operation& op, const addresses& at, index share = 0, index shares = 1);
+
 /// The reference as an engine, for the CPU.
 std::unique_ptr<engine> open_reference(bench::device& d);
 

@@ -60,7 +60,7 @@ class kernel : bench::detail::pinned {
     launch(g, pointers, *bench::rtc::entry<Args...>("").arguments);
   }
 
- private:
+  /// The same, with the arguments' addresses and their `rtc::argument_code`s.
   virtual void launch(const bench::rtc::geometry& g, void** arguments, const std::string& argument_codes) = 0;
 };
 

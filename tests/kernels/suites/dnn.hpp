@@ -1,0 +1,25 @@
+// Lists the built-in kernels of whole problems: each is compiled, and the problem is run against its reference.
+#pragma once
+
+#include <map>
+
+#include "../list.hpp"
+#include "dnn/builtin/program.hpp"
+#include "dnn/problem.hpp"
+
+namespace kernels {
+
+struct listed_problem {
+  dnn::problem problem;
+  /// By the name of the kernel.
+  std::map<std::string, std::vector<rule>> rules = {};
+  dnn::builtin::tiling tiling = {};
+};
+
+/// What the problems are lowered for. It has few compute units, so that small sizes take the paths of large ones.
+bench::device_info small_device(const std::string& arch);
+
+/// One program, named `name`, so that what the kernels share is compiled once.
+program program_of(const std::string& name, const std::string& arch, const std::vector<listed_problem>& problems);
+
+}  // namespace kernels
