@@ -5,7 +5,9 @@
 
 #include "attention.hpp"
 #include "convolution.hpp"
+#include "layers.hpp"
 #include "matmul.hpp"
+#include "normalisation.hpp"
 
 namespace dnn {
 
@@ -13,6 +15,12 @@ namespace dnn {
 using operation = std::variant<
     attention,
     attention_backward,
+    moe_routing,
+    normalisation,
+    normalisation_backward,
+    rope,
+    softmax,
+    top_k,
     convolution,
     grouped_matmul,
     grouped_matmul_backward,

@@ -29,6 +29,12 @@ std::vector<expectation> expect(const convolution& op, memory& data);
 std::vector<expectation> expect(const grouped_matmul& op, memory& data);
 std::vector<expectation> expect(const grouped_matmul_backward& op, memory& data);
 std::vector<expectation> expect(const matmul& op, memory& data);
+std::vector<expectation> expect(const moe_routing& op, memory& data);
+std::vector<expectation> expect(const normalisation& op, memory& data);
+std::vector<expectation> expect(const normalisation_backward& op, memory& data);
+std::vector<expectation> expect(const rope& op, memory& data);
+std::vector<expectation> expect(const softmax& op, memory& data);
+std::vector<expectation> expect(const top_k& op, memory& data);
 
 inline std::vector<expectation> expectations_of(const operation& op, memory& data) {
   return std::visit([&data](const auto& known) { return expect(known, data); }, op);
