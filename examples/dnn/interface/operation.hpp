@@ -4,10 +4,14 @@
 #include <variant>
 
 #include "attention.hpp"
+#include "block_scale.hpp"
 #include "convolution.hpp"
 #include "layers.hpp"
 #include "matmul.hpp"
 #include "normalisation.hpp"
+#include "pointwise.hpp"
+#include "pooling.hpp"
+#include "reduction.hpp"
 
 namespace dnn {
 
@@ -22,6 +26,12 @@ using operation = std::variant<
     softmax,
     top_k,
     convolution,
+    dequantise,
+    pointwise,
+    pooling,
+    pooling_backward,
+    quantise,
+    reduction,
     grouped_matmul,
     grouped_matmul_backward,
     matmul

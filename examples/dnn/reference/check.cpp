@@ -34,6 +34,7 @@ bench::verdict check_output(const expectation& e, memory& data, const check_sett
   for_each_position(sampled_axes(e, how.seed), [&](const extents& position) {
     got.push_back(data(e.output, position));
     double x = e.at(position);
+    if (e.also_right && std::isnan(x) && std::isnan(got.back()) && e.also_right(position, x)) x = got.back() = 0;
     if (e.also_right && x != got.back() && e.also_right(position, got.back())) x = got.back();
     // What is beyond the type's range has become its infinity, or its largest value.
     if (const double stored = rounded(e.output.type, x); std::fabs(x) > 1 && (std::isinf(stored) || stored == rounded(e.output.type, 4 * x))) x = stored;

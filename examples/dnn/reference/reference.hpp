@@ -26,6 +26,12 @@ struct expectation {
 std::vector<expectation> expect(const attention& op, memory& data);
 std::vector<expectation> expect(const attention_backward& op, memory& data);
 std::vector<expectation> expect(const convolution& op, memory& data);
+std::vector<expectation> expect(const dequantise& op, memory& data);
+std::vector<expectation> expect(const pointwise& op, memory& data);
+std::vector<expectation> expect(const pooling& op, memory& data);
+std::vector<expectation> expect(const pooling_backward& op, memory& data);
+std::vector<expectation> expect(const quantise& op, memory& data);
+std::vector<expectation> expect(const reduction& op, memory& data);
 std::vector<expectation> expect(const grouped_matmul& op, memory& data);
 std::vector<expectation> expect(const grouped_matmul_backward& op, memory& data);
 std::vector<expectation> expect(const matmul& op, memory& data);
