@@ -53,6 +53,8 @@ require_test_packages() {
   require_build_packages
   install_packages required catch2 git sqlite3
   install_packages optional libopenblas-dev
+  # tests/report opens pages in a browser, and converts plots to PNG and PDF.
+  install_packages optional chromium fonts-liberation librsvg2-bin
   # The HIP path is tested without a GPU. Where ROCm is installed, the distribution's HIP would only get in its way.
   if [ ! -d "${ROCM_PATH:-/opt/rocm}" ]; then
     install_packages optional libamdhip64-dev libamd-comgr-dev librocm-smi-dev hipcc rocm-device-libs
