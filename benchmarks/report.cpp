@@ -1,5 +1,7 @@
 // What a report of 10,000 results costs: the time to write it, its size, and the time that Chromium takes to open it.
 // usage: measure-report [CHROMIUM], with bench-results beside it. The files go in TMPDIR.
+#include <sys/resource.h>
+
 #include <bench/report/json.hpp>
 #include <chrono>
 
@@ -58,14 +60,30 @@ std::string save(const shape& s, const test::temporary_folder& folder) {
   return names;
 }
 
-double median_of_five_s(const std::function<void()>& work) {
-  std::vector<double> times_s;
+/// Of the programs that have ended. Unlike the time on the wall, it changes little on a busy machine.
+double children_cpu_s() {
+  rusage used{};
+  ::getrusage(RUSAGE_CHILDREN, &used);
+  return static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+         1e-6 * static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec);
+}
+
+struct cost {
+  double wall_s;
+  double cpu_s;
+};
+
+cost median_of_five(const std::function<void()>& work) {
+  std::vector<double> wall_s;
+  std::vector<double> cpu_s;
   for (int i = 0; i < 5; ++i) {
+    const double cpu_before_s = children_cpu_s();
     const auto start = std::chrono::steady_clock::now();
     work();
-    times_s.push_back(bench::seconds{std::chrono::steady_clock::now() - start}.count());
+    wall_s.push_back(bench::seconds{std::chrono::steady_clock::now() - start}.count());
+    cpu_s.push_back(children_cpu_s() - cpu_before_s);
   }
-  return bench::statistics{times_s}.median();
+  return {bench::statistics{wall_s}.median(), bench::statistics{cpu_s}.median()};
 }
 
 void run(const std::vector<std::string>& words) {
@@ -80,7 +98,8 @@ void run(const std::vector<std::string>& words) {
 int main(int argc, char** argv) try {
   const std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("bench-results");
   test::browser chromium{argc > 1 ? argv[1] : "chromium"};
-  std::printf("%-32s %10s %14s %8s %8s\n", "10,000 results, as", "from JSON", "from SQLite", "size", "opens");
+  std::printf("%-26s %17s %17s %8s %8s\n", "10,000 results, as", "from JSON (CPU)", "from SQLite (CPU)", "size",
+              "opens");
   for (const shape& s : {shape{"25 benchmarks of 10 lines", 1, 25, 10}, shape{"one benchmark of 2 lines", 1, 1, 2},
                          shape{"two runs, compared", 2, 25, 10}, shape{"a history of 100 runs", 100, 5, 2}}) {
     const test::temporary_folder folder;
@@ -88,12 +107,13 @@ int main(int argc, char** argv) try {
     const std::string page = folder / "page.html";
     const std::string db = folder / "all.db";
     run({program, "import", files, "--db", db});
-    const double db_s = median_of_five_s([&] { run({program, "report", db, "-o", page}); });
-    const double json_s = median_of_five_s([&] { run({program, "report", files, "-o", page}); });
-    const double open_s = median_of_five_s([&] { chromium.open(page); });
+    const cost from_db = median_of_five([&] { run({program, "report", db, "-o", page}); });
+    const cost from_json = median_of_five([&] { run({program, "report", files, "-o", page}); });
+    const double open_s = median_of_five([&] { chromium.open(page); }).wall_s;
     if (!chromium.problems.empty()) throw std::runtime_error{"the page has an error: " + chromium.problems[0]};
     if (chromium.evaluate("data.cases.length") != total) throw std::runtime_error{"the page lacks some results"};
-    std::printf("%-32s %8.2f s %12.2f s %5.1f MB %6.2f s\n", s.label, json_s, db_s,
+    std::printf("%-26s %6.2f s (%.2f s) %6.2f s (%.2f s) %5.1f MB %6.2f s\n", s.label, from_json.wall_s,
+                from_json.cpu_s, from_db.wall_s, from_db.cpu_s,
                 static_cast<double>(std::filesystem::file_size(page)) / 1e6, open_s);
   }
 } catch (const std::exception& e) {
