@@ -23,6 +23,10 @@ std::vector<prepared> execution::prepare(const engine_choice& choice) {
     const prepared& plan = plans.emplace_back(engine_->prepare(op));
     workspace_bytes = std::max(workspace_bytes, plan.workspace_bytes);
     bench::detail::append(methods, "; ", plan.method);
+    for (const int slot : plan.kept) {
+      bench::role& role = problem_.buffers.at(static_cast<std::size_t>(slot)).role;
+      if (role == bench::role::output) role = bench::role::scratch;
+    }
     if (!plan.emulated_in) continue;
     problem_.work.type = plan.emulated_in;
     ctx_.warn("emulated", bench::detail::text("%s has no instruction for this format here: it is decoded to %s on the "
@@ -56,9 +60,14 @@ std::vector<bench::untyped_buffer> execution::make_buffers() {
   return buffers;
 }
 
-std::vector<launcher> execution::bind() const {
+addresses execution::current_addresses() const {
   addresses at;
   for (const bench::untyped_buffer& b : buffers_) at.slots.push_back(b.address());
+  return at;
+}
+
+std::vector<launcher> execution::bind() const {
+  const addresses at = current_addresses();
   std::vector<launcher> out;
   out.reserve(plans_.size());
   for (const prepared& plan : plans_) out.push_back(plan.bind(at, workspace_.data()));
@@ -66,6 +75,8 @@ std::vector<launcher> execution::bind() const {
 }
 
 bench::verdict execution::check() {
+  for (const prepared& plan : plans_)
+    if (plan.deliver) plan.deliver(current_addresses(), ctx_.stream());
   std::vector<std::size_t> sizes;
   sizes.reserve(buffers_.size());
   for (const bench::untyped_buffer& b : buffers_) sizes.push_back(b.bytes());

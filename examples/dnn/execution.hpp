@@ -26,6 +26,7 @@ class execution {
  private:
   std::vector<prepared> prepare(const engine_choice& choice);
   std::vector<bench::untyped_buffer> make_buffers();
+  [[nodiscard]] addresses current_addresses() const;
   [[nodiscard]] std::vector<launcher> bind() const;
 
   bench::context& ctx_;

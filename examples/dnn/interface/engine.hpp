@@ -21,6 +21,11 @@ struct prepared {
   std::string method = {};
   /// The type that is multiplied, if the hardware lacks that of the operands.
   std::optional<dtype> emulated_in = {};
+  /// For a library that allocates its own results: the slots of the outputs that the launchers leave in its memory,
+  /// where the engine's later operations find them. Copying them would be work that its users do not do.
+  std::vector<int> kept = {};
+  /// Queues that copy, of the latest launch on these addresses. If it is set, call it before reading an output.
+  std::function<void(const addresses&, bench::stream)> deliver = {};
 };
 
 /// One is made for each case, and outlives what it prepares.

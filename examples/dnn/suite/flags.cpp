@@ -45,6 +45,19 @@ void respell(std::vector<std::string>& words, const aiter_suite& own) {
   words = out;
 }
 
+void add_engine_flags(bench::app::suite& suite) {
+  suite.add_own_flag({"plugin-path", "Engines' plug-ins or their folders, with commas, besides those next to the program", "FILE"});
+  suite.add_own_flag({"pytorch-sdpa-backend", "The only attention back end that the pytorch engine may use",
+                      "default|flash|math|efficient|cudnn|overrideable"});
+  suite.add_own_flag({"pytorch-rocm-fa-library", "The library behind flash on ROCm", "default|aotriton|ck"});
+}
+
+engine_settings engine_settings_of(const field_settings& given) {
+  const auto text = [&given](const char* flag) { return given.contains(flag) ? given.at(flag) : ""; };
+  return {given.contains("plugin-path") ? bench::app::split(text("plugin-path"), ',') : std::vector<std::string>{},
+          text("pytorch-sdpa-backend"), text("pytorch-rocm-fa-library")};
+}
+
 }  // namespace
 
 void behave_like_aiter(bench::app::suite& suite, aiter_suite own, const std::string& shape_help) {
@@ -60,10 +73,12 @@ void behave_like_aiter(bench::app::suite& suite, aiter_suite own, const std::str
   suite.add_own_flag({"metric", "End with a table of this one figure, with a column for each engine", "time|throughput|bandwidth"});
   suite.add_own_flag({"print_vgpr", "Print the registers, spills, shared memory and occupancy of builtin's kernels, and time nothing"});
   suite.add_own_flag({"arch", "With --print_vgpr, compile for this architecture, which needs no GPU", "gfx942|sm_90|..."});
+  add_engine_flags(suite);
   suite.respell = [own](std::vector<std::string>& words) { respell(words, own); };
   suite.prepare = [own = std::move(own)](bench::app::suite& s, const field_settings& given, const std::string& device) -> std::optional<int> {
     if (given.contains("arch") && !given.contains("print_vgpr")) reject("--arch needs --print_vgpr");
     if (given.contains("metric")) s.conclude = for_flag("metric", [&] { return metric_table(given.at("metric")); });
+    configure_engines(engine_settings_of(given));
     const bench::device_info any = device_like("gfx942");
     for (const bench::candidate& c : s.cases({any, false, false, given})) {
       own.problem_of(c.params, any);
@@ -103,9 +118,14 @@ index parallel_degree(const plan& p) {
 }
 
 std::vector<std::string> engines_asked_for(const plan& p, const std::function<problem()>& example) {
-  if (!p.has("engine")) return default_engines(p.device, example().operations.front());
-  const std::vector<std::string> asked = p.values<std::string>("engine");
-  for (const std::string& name : asked) for_flag("engine", [&] { return bench::app::parse_choice(name, engine_names()); });
+  std::vector<std::string> asked = p.values<std::string>("engine");
+  if (asked.empty()) {
+    asked = default_engines(p.device, example().operations.front());
+    for (const std::string& name : configured_engines()) asked.push_back(name);
+  }
+  if (p.has("pytorch-sdpa-backend") && std::find(asked.begin(), asked.end(), "pytorch") == asked.end())
+    reject("--pytorch-sdpa-backend applies to the engine pytorch, which --engine does not name");
+  for (std::string& name : asked) name = for_flag("engine", [&] { return require_engine(name); });
   return asked;
 }
 

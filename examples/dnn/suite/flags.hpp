@@ -32,7 +32,7 @@ std::vector<extents> shapes_asked_for(const bench::app::plan& p);
 /// -tp; 1 if it was not given.
 index parallel_degree(const bench::app::plan& p);
 
-/// Those of --engine, or else the device's defaults for this problem.
+/// Those of --engine, or else the device's defaults for this problem and the plug-ins that other flags speak of.
 std::vector<std::string> engines_asked_for(const bench::app::plan& p, const std::function<problem()>& example);
 
 /// Throws a `usage_error` that names the size unless it is at least 1.
