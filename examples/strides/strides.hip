@@ -15,6 +15,20 @@ struct pattern {
 constexpr int loads_in_round = 128;
 constexpr bench::u32 shared_bytes = 40 * 1024;
 
+// AMD's compiler splits a load of a struct, and among so many fails to join the pieces again.
+template <int Words>
+__device__ inline bench::pack<bench::u32, Words> load_whole(const bench::pack<bench::u32, Words>* from) {
+#if BENCH_AMD
+  typedef bench::u32 whole __attribute__((vector_size(4 * Words), may_alias));
+  const whole x = *reinterpret_cast<const whole*>(from);
+  bench::pack<bench::u32, Words> out;
+  for (int w = 0; w < Words; ++w) out.at[w] = x[w];
+  return out;
+#else
+  return *from;
+#endif
+}
+
 // An element is `Words` words. `Spread` loads in a row take the pattern from successive lines of 128 bytes, which
 // saves the arithmetic on addresses that would limit a unit that serves a wave in each cycle.
 template <int Words, int Spread, bool Shared>
@@ -40,7 +54,7 @@ __global__ void __launch_bounds__(1024)
     for (int group = 0; group < loads_in_round / 8; ++group) {
 #pragma unroll
       for (int k = 0; k < 8; ++k) {
-        const element x = at[k % Spread * (128 / sizeof(element))];
+        const element x = load_whole(at + k % Spread * (128 / sizeof(element)));
         for (int w = 0; w < Words; ++w) sum += x.at[w];
         if (k % Spread == Spread - 1) at += p.zero;
       }

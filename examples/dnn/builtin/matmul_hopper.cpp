@@ -10,9 +10,11 @@ namespace {
 
 using bench::ceil_div;
 
-/// As in hopper.hip. Shared memory also holds the barriers, and starts at the next multiple of 1024.
+/// As in hopper.hip.
 constexpr int line_bytes = 128;
-constexpr std::size_t extra_shared_bytes = 1024 + 256;
+
+/// Shared memory starts at the next multiple of 1024, and also holds the barriers and each warp's scales and bias.
+std::size_t extra_shared_bytes(int m, int n) { return 1024 + 256 + as_size(index{m} / 16 * n * 8); }
 
 bool is_transposed(const tensor& t) { return !t.has_aligned_runs(-1); }
 
@@ -33,7 +35,7 @@ bool suits_hopper(const matmul& op) {
          !axes_of(op.a, op.c).empty() && !axes_of(op.b, op.c).empty();
 }
 
-std::size_t shared_bytes(const tiling& t) { return as_size(index{t.stages} * (t.m + t.n) * line_bytes) + extra_shared_bytes; }
+std::size_t shared_bytes(const tiling& t) { return as_size(index{t.stages} * (t.m + t.n) * line_bytes) + extra_shared_bytes(t.m, t.n); }
 
 /// A stage takes as long as its arithmetic or its reads from L2, whichever is slower.
 double cycles(const product_size& size, const tiling& t, const bench::device_info& device) {
@@ -54,7 +56,7 @@ std::vector<rated_tiling> hopper_tilings(const matmul& op, const bench::device_i
   const int k = line_bytes / static_cast<int>(op.a.element_bytes());
   for (const auto& [m, n] : {std::pair{128, 256}, {128, 128}, {128, 64}, {64, 256}, {64, 128}, {64, 64}}) {
     if (!allowed(wish.m, m) || !allowed(wish.n, n) || !allowed(wish.k, k)) continue;
-    const int fitting = static_cast<int>(device.shared_bytes_per_block - extra_shared_bytes) / ((m + n) * line_bytes);
+    const int fitting = static_cast<int>(device.shared_bytes_per_block - extra_shared_bytes(m, n)) / ((m + n) * line_bytes);
     if (wish.stages == 1 || wish.stages > std::min(fitting, 16))
       throw bench::skip{bench::detail::text("this tile has room for 2 to %d stages", std::min(fitting, 16))};
     for (int cluster = 1; cluster <= (n > 64 ? 2 : 1); ++cluster) {

@@ -43,7 +43,7 @@ bench::rtc::source tiled_plan::source() {
 /// At least four waves, and more until a lane's sums leave room for the rest. NVIDIA's asynchronous copies need none.
 tiled_plan::waves tiled_plan::waves_of(const tiling& t) const {
   const bool roomy = how_.family == "mma" && how_.verbatim;
-  const int sums_in_lane = (roomy ? 128 : 64) / (how_.wide_sums ? 2 : 1) / (promote_k_ != 0 && how_.family != "wmma" ? 2 : 1);
+  const int sums_in_lane = (roomy ? 128 : 64) / (how_.wide_sums ? 2 : 1) / (promote_k_ != 0 ? 2 : 1);
   const int wanted = std::max(4, t.m * t.n / (device_.wave_size * sums_in_lane));
   waves out;
   while (out.down * out.across < wanted) {

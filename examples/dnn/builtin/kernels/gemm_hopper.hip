@@ -93,7 +93,26 @@ class hopper_gemm {
     C::cluster > 1 ? empty.arrive_in(threadIdx.x % 32) : empty.arrive();
   }
 
+  // The scales and the bias of a tile, loaded before its products so that nothing waits for them.
+  struct finishing {
+    int rows[2];
+    float row_scales[2];
+    pack<float, 2> columns[C::tile_n / 32];
+
+    __device__ finishing(const tile& t, int group) {
+#pragma unroll
+      for (int half = 0; half < 2; ++half) {
+        rows[half] = 64 * group + hopper::row_of(2 * half);
+        row_scales[half] = t.row_scale(rows[half]);
+      }
+#pragma unroll
+      for (int i = 0; i < C::tile_n / 32; ++i)
+        columns[i] = {{t.column_scale(32 * i + threadIdx.x % 32), t.column_bias(32 * i + threadIdx.x % 32)}};
+    }
+  };
+
   __device__ void compute(const tile& t, int group) {
+    const finishing last_steps(t, group);
     sum total[C::tile_n / 2] = {};
     if constexpr (C::promotes) {
       for (int k = t.first_k; k < t.end_k; k += tile_k, ring_.advance()) promote_stage(total, t, group, k);
@@ -109,7 +128,7 @@ class hopper_gemm {
       hopper::wait<0>(total);
       release(last);
     }
-    write(total, t, 64 * group);
+    write(total, t, last_steps);
   }
 
   // While one warpgroup adds, the other has the matrix units.
@@ -130,17 +149,22 @@ class hopper_gemm {
     }
   }
 
-  static __device__ void write(const sum (&total)[C::tile_n / 2], const tile& t, int first_row) {
+  __device__ void write(const sum (&total)[C::tile_n / 2], const tile& t, const finishing& f) const {
     using result = typename C::result;
-    const int rows[] = {first_row + hopper::row_of(0), first_row + hopper::row_of(2)};
-    const float row_scales[] = {t.row_scale(rows[0]), t.row_scale(rows[1])};
+    const int(&rows)[2] = f.rows;
+    // Each warp passes the columns' factors round through shared memory of its own.
+    auto* columns = hopper::pointer_to<pack<float, 2>>(ring_.barriers + 256) + threadIdx.x / 32 * C::tile_n;
+    __syncwarp();
+#pragma unroll
+    for (int i = 0; i < C::tile_n / 32; ++i) columns[32 * i + threadIdx.x % 32] = f.columns[i];
+    __syncwarp();
 #pragma unroll
     for (int first = 0; first < C::tile_n / 2; first += 16) {
       float values[16];
 #pragma unroll
       for (int i = 0; i < 16; ++i) {
-        const int column = hopper::column_of(first + i);
-        values[i] = static_cast<float>(total[first + i]) * (row_scales[i / 2 % 2] * t.column_scale(column)) + t.column_bias(column);
+        const auto pair = *reinterpret_cast<const pack<float, 4>*>(columns + hopper::column_of(first + i / 4 * 4));
+        values[i] = static_cast<float>(total[first + i]) * f.row_scales[i / 2 % 2] * pair.at[i % 2 * 2] + pair.at[i % 2 * 2 + 1];
       }
 #pragma unroll
       for (int half = 0; half < 2; ++half) {

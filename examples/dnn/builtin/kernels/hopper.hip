@@ -9,6 +9,11 @@ constexpr int box_lines = 64, line_bytes = 128, box_bytes = box_lines * line_byt
 // The dynamic shared memory from its first multiple of 1024, as the swizzle needs.
 __device__ inline u32 aligned_shared() { return (address_of(bench::dynamic_shared()) + 1023) & ~1023u; }
 
+template <class T>
+__device__ inline T* pointer_to(u32 address) {
+  return static_cast<T*>(__cvta_shared_to_generic(address));
+}
+
 struct barrier {
   u32 address;
 
@@ -24,22 +29,25 @@ struct barrier {
   __device__ void arrive_expecting(int bytes) const {
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address), "r"(bytes) : "memory");
   }
-  // Until the phase with this parity is over. After seconds it faults, and does not hang the GPU.
+  // Until the phase with this parity is over. After seconds it faults, and does not hang the GPU. It does so by a store:
+  // a trap would become one exit for all warpgroups, and the compiler would then deny each its own count of registers.
   __device__ void wait(u32 parity) const {
-    if (is_over(parity)) return;
-    const u64 start = bench::cycles();
-    while (!is_over(parity))
-      if (bench::cycles() - start > 1ull << 33) __trap();
-  }
-
- private:
-  __device__ bool is_over(u32 parity) const {
-    u32 over;
-    asm volatile("{\n\t.reg .pred p;\n\tmbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;\n\tselp.u32 %0, 1, 0, p;\n\t}"
-                 : "=r"(over)
-                 : "r"(address), "r"(parity)
-                 : "memory");
-    return over != 0;
+    asm volatile(
+        "{\n\t.reg .pred p;\n\t.reg .u64 start, now;\n\t"
+        "mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1;\n\t"
+        "@p bra over;\n\t"
+        "mov.u64 start, %%clock64;\n"
+        "again:\n\t"
+        "mbarrier.try_wait.parity.shared::cta.b64 p, [%0], %1;\n\t"
+        "@p bra over;\n\t"
+        "mov.u64 now, %%clock64;\n\t"
+        "sub.u64 now, now, start;\n\t"
+        "setp.gt.u64 p, now, 0x200000000;\n\t"
+        "mov.u64 now, 0;\n\t"
+        "@p st.global.u32 [now], 0;\n\t"
+        "bra again;\n"
+        "over:\n\t}" ::"r"(address), "r"(parity)
+        : "memory");
   }
 };
 
