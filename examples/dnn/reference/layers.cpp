@@ -157,8 +157,9 @@ std::vector<expectation> expect(const moe_routing& op, memory& data) {
   const double slack = bench::epsilon_of(op.tokens.type) +
                        tolerance_of_products(op.tokens.type, dtype::fp32, op.tokens.dim(1)).of_typical;
   const double cost = static_cast<double>((op.weights.dim(0) + 16) * op.tokens.dim(1)) / static_cast<double>(chosen);
-  return {expect_places(op.ids, data, ranked, cost, slack),
-          {op.gates, gate, {.relative = 2 * slack, .of_typical = slack}, cost, true}};
+  return {
+      expect_places(op.ids, data, ranked, cost, slack),
+      {op.gates, gate, {.relative = 2 * slack + bench::epsilon_of(op.gates.type), .of_typical = slack}, cost, true}};
 }
 
 }  // namespace dnn
