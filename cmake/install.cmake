@@ -7,6 +7,7 @@ configure_package_config_file(cmake/bench-config.cmake.in bench-config.cmake
 write_basic_package_version_file(bench-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 
 install(DIRECTORY include/bench TYPE INCLUDE)
+install(DIRECTORY examples/dnn/interface DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/dnn")
 install(FILES "${PROJECT_BINARY_DIR}/bench-config.cmake" "${PROJECT_BINARY_DIR}/bench-config-version.cmake"
               cmake/bench-targets.cmake cmake/bench-suite.cmake cmake/bench-embed.cmake cmake/bench-revision.cmake
         DESTINATION "${destination}")

@@ -107,6 +107,7 @@ fetch_toolchains() {
   mkdir -p "$toolchains"
   conda_environment hip-6.3 hip-runtime-amd=6.3.3 rocm-comgr rocm-device-libs rocm-smi
   conda_environment nvml --no-deps cuda-nvml-dev
+  conda_environment libtorch 'libtorch=2.13=cpu_generic*'
   hip_headers 6.2 3.4.0
   hip_headers 7.1 3.6.0
 }

@@ -46,7 +46,3 @@ if(BENCH_LIBCSV_INCLUDE_DIR AND BENCH_LIBCSV_LIBRARY)
   list(REMOVE_ITEM folders /usr/include)
   dnn_uses(suite/text_file.cpp BENCH_USE_LIBCSV "${folders}" "${BENCH_LIBCSV_LIBRARY}")
 endif()
-
-if(BENCH_INSTALL)
-  install(DIRECTORY interface/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/dnn/interface")
-endif()

@@ -16,7 +16,7 @@ case $how in
     if grep -rF -e "$source" -e "$scratch" "moved here"; then exit 1; fi
     (configure "-DCMAKE_PREFIX_PATH=$scratch/moved here" -DALSO=hip 2>&1 || true) | grep 'bench::hip needs HIP'
     configure -DALSO=${nvcc:+cuda} "-DCMAKE_CUDA_COMPILER=$nvcc" -DCMAKE_CUDA_ARCHITECTURES=80
-    cmake --build build --parallel 1 --target my-suite ${nvcc:+on-gpu}
+    cmake --build build --parallel 1 --target my-suite bench-engine-loops ${nvcc:+on-gpu}
     build/my-suite --device cpu --bytes 4Ki:16Ki:x2 --repeat 2 | tee table
     [ "$(grep -c '^fill' table)" = 3 ]
     [ -z "$nvcc" ] || build/on-gpu | grep -E 'spin|no CUDA device'

@@ -21,6 +21,11 @@ if(HOW STREQUAL installed)
   # [suite]
   bench_add_suite(my-suite suite.cpp)
   # [suite]
+  # [plugin]
+  add_library(bench-engine-loops MODULE loops.cpp)
+  set_target_properties(bench-engine-loops PROPERTIES PREFIX "")
+  target_link_libraries(bench-engine-loops PRIVATE bench::bench)
+  # [plugin]
 endif()
 
 if(ALSO STREQUAL cuda)
