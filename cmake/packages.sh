@@ -47,6 +47,7 @@ require_build_packages() {
   command -v cmake >/dev/null || packages+=(cmake)
   command -v ninja >/dev/null || packages+=(ninja-build)
   install_packages required "${packages[@]}"
+  install_packages optional rapidjson-dev
 }
 
 require_test_packages() {
@@ -55,6 +56,7 @@ require_test_packages() {
   install_packages optional libopenblas-dev
   # tests/report opens pages in a browser, and converts plots to PNG and PDF.
   install_packages optional chromium fonts-liberation librsvg2-bin
+  install_packages optional openmpi-bin libopenmpi-dev linux-perf
   # The HIP path is tested without a GPU. Where ROCm is installed, the distribution's HIP would only get in its way.
   if [ ! -d "${ROCM_PATH:-/opt/rocm}" ]; then
     install_packages optional libamdhip64-dev libamd-comgr-dev librocm-smi-dev hipcc rocm-device-libs

@@ -1,5 +1,6 @@
 // bench-results: looks at, moves, compares and draws the results that the suites write.
 #include "ab.hpp"
+#include "fleet.hpp"
 #include "plot.hpp"
 #include "query.hpp"
 
@@ -25,6 +26,7 @@ int run(int argc, const char* const* argv) {
   add("compare", "Gate a candidate's runs against a baseline's", results::add_compare);
   add("plot", "Draw the results that match as SVG, PNG or PDF", results::add_plot);
   add("report", "Write one HTML page of plots and tables; two runs are compared", results::add_report);
+  add("fleet", "Find the slow, wrong and missing GPUs among many", results::add_fleet);
   add("ab", "Run two builds of a suite in turn, and gate on the pairs",
       [&passed_on](CLI::App& command) { return results::add_ab(command, passed_on); });
 

@@ -4,6 +4,7 @@
 #include <bench/report/html.hpp>
 #include <bench/report/image.hpp>
 #include <bench/report/svg.hpp>
+#include <bench/store/fleet.hpp>
 #include <bench/store/gate_text.hpp>
 
 #include "output.hpp"
@@ -117,6 +118,15 @@ inline std::optional<bench::page::comparison> comparison_of(const std::vector<be
   return out;
 }
 
+/// Empty unless the runs are of one job's devices, or three devices of one model have a case in common.
+inline std::optional<bench::fleet_verdict> fleet_of(const std::vector<bench::run_results>& runs) {
+  if (runs.size() < 2) return std::nullopt;
+  bench::fleet_verdict verdict = store::judge_fleet(runs);
+  const bool has_peers = std::any_of(verdict.groups.begin(), verdict.groups.end(), [](auto& g) { return g.count > 2; });
+  const bool is_job = verdict.gpus.size() > 1 && !store::place_of(runs[0].run).empty();
+  return has_peers || is_job ? std::optional{std::move(verdict)} : std::nullopt;
+}
+
 inline action add_report(CLI::App& cli) {
   const auto f = std::make_shared<drawing_flags>();
   const auto title = std::make_shared<std::string>();
@@ -125,8 +135,10 @@ inline action add_report(CLI::App& cli) {
   return [f, title] {
     if (f->output.empty()) reject("--output: the name is empty");
     require_output(f->output, f->sources);
-    const std::vector<bench::run_results> runs = read_selected(f->sources, f->filters);
-    write(f->output, bench::html_text(runs, {*title, comparison_of(runs)}));
+    std::vector<bench::run_results> runs = read_selected(f->sources, f->filters);
+    const bench::page::options options{*title, comparison_of(runs), fleet_of(runs)};
+    if (options.fleet && options.fleet->gpus.size() > bench::page::most_devices) runs.clear();
+    write(f->output, bench::html_text(runs, options));
     return 0;
   };
 }

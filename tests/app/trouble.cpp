@@ -1,6 +1,7 @@
 // A suite that misbehaves on request. The environment says how, so that the program and its cases stay the same:
 // TROUBLE is what the case numbered TROUBLE_AT does, and each case adds its number and process to the file TROUBLE_LOG.
-// With TROUBLE_FOLLOWS, results lead to further cases.
+// With TROUBLE_FOLLOWS, results lead to further cases. With TROUBLE_RIVALS, cases are compared; with TROUBLE_HOOKS, the
+// suite changes its command line and its cases.
 #include <bench/app/suite.hpp>
 #include <csignal>
 
@@ -15,11 +16,13 @@ struct trouble {
   static constexpr auto name = "trouble";
   bench::device& device;
   std::string what;
+  double length_s = 1e-6;
   bench::input<float> x;
   std::optional<bench::rtc::kernel<int*>> stray;
 
   trouble(bench::context& ctx, const params& p) : device{ctx.device()}, x{ctx, 64} {
     using bench::detail::environment;
+    if (p.label == "rival") length_s = 100e-6 * p.number;
     if (environment("TROUBLE_AT") == std::to_string(p.number)) what = environment("TROUBLE").value_or("");
     if (what == "stray")
       stray.emplace(ctx, bench::rtc::source::here("__global__ void stray(int* p) { *p = 1; }"), "stray");
@@ -37,13 +40,49 @@ struct trouble {
     if (stray) (*stray)(s, {}, nullptr);
     if (what.starts_with("signal ")) kill(getppid(), std::stoi(what.substr(7)));
     // Even a hang ends by itself.
-    device.spin(bench::seconds{what == "hang" || what.starts_with("signal ") ? 4 : 1e-6});
+    device.spin(bench::seconds{what == "hang" || what.starts_with("signal ") ? 4 : length_s});
   }
 };
+
+struct shape {
+  int rows = 2;
+  int cells = 0;
+  int tile = 0;
+  bool wide = false;
+};
+
+struct shaped {
+  static constexpr auto name = "shaped";
+  shaped(bench::context& /*ctx*/, const shape& /*s*/) {}
+  void operator()(bench::stream /*stream*/) {}
+};
+
+void add_hooks(bench::app::suite& suite) {
+  suite.add<shaped, shape>([](const bench::app::plan& plan) {
+    std::vector<shape> points;
+    for (const int rows : plan.has("rows") ? plan.values<int>("rows") : std::vector{2})
+      points.push_back({.rows = rows, .cells = rows * rows});
+    return bench::sweep<shape>(std::move(points));
+  });
+  suite.settled_by_points = {"rows"};
+  suite.unsaid = {{"tile", 0}};
+  suite.respell = [](std::vector<std::string>& words) {
+    for (std::string& word : words) word = word == "-r" ? "--rows" : word;
+  };
+  suite.add_own_flag({"say", "Print the device's name, and run nothing"});
+  suite.add_own_flag({"terse", "Leave out wide=false"});
+  suite.prepare = [](bench::app::suite& s, const bench::app::field_settings& given, const std::string& device) {
+    if (given.contains("terse")) s.unsaid.push_back({"wide", false});
+    if (given.contains("say")) std::puts(device.c_str());
+    return given.contains("say") ? std::optional{7} : std::nullopt;
+  };
+}
 
 }  // namespace
 
 void bench_suite(bench::app::suite& suite) {
+  if (bench::detail::environment("TROUBLE_HOOKS")) return add_hooks(suite);
+  if (bench::detail::environment("TROUBLE_RIVALS")) suite.rivals = "number";
   suite.add<trouble, params>(bench::sweep<params>{}.over(&params::number, bench::linear(1, 10)));
   if (!bench::detail::environment("TROUBLE_FOLLOWS")) return;
   // Each round adds ten to every number that has passed.

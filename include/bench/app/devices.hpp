@@ -15,6 +15,24 @@ std::unique_ptr<device> open_cuda(int index);
 /// The same for the run-time compilers, which need no device.
 std::unique_ptr<rtc::compiler> open_hiprtc();
 std::unique_ptr<rtc::compiler> open_nvrtc();
+/// 0 without the back end or its driver. They start the runtime, and open no device.
+int count_hip();
+int count_cuda();
+/// NVTX's ranges. They do nothing in a program built without its header.
+int nvtx_push(const char* name);
+int nvtx_pop();
+
+inline bool means_all(const std::string& name) { return name == "all" || name == "hip:all" || name == "cuda:all"; }
+
+/// The name of the first device that a name stands for.
+inline std::string first_of(const std::string& name) {
+  return name == "all" ? "auto" : means_all(name) ? split(name, ':')[0] : name;
+}
+
+/// The name that opens this device and no other.
+inline std::string flag_for(const device_info& d) {
+  return d.backend == "cpu" ? "cpu" : detail::text("%s:%d", d.backend.c_str(), d.index);
+}
 
 /// "auto", "cpu", "hip", "hip:N", "cuda" or "cuda:N". "auto" takes the first of HIP, CUDA and the CPU that has a
 /// device; `passed_over` then says why it is not a GPU.

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <bench/app/devices.hpp>
+#include <bench/app/fleet/launcher.hpp>
 #include <bench/app/recipe.hpp>
 #include <bench/app/settings.hpp>
 
@@ -60,7 +62,8 @@ inline void add_fields(CLI::App& cli, const suite& s, field_settings& given) {
     if (cli.get_option_no_throw("--" + dashed) != nullptr)
       detail::fail(status::error, "the field '%s' has the name of a common flag: rename it", f.name.c_str());
     const auto read = [&given, f](const std::vector<std::string>& texts) {
-      for (const std::string& text : texts) detail::append(given[f.name], ",", f.is_switch && text.empty() ? "true" : text);
+      for (const std::string& text : texts)
+        detail::append(given[f.name], ",", f.is_switch && text.empty() ? "true" : text);
       return true;
     };
     cli.add_option(dashed == f.name ? "--" + dashed : "--" + dashed + ",--" + f.name, CLI::callback_t{read},
@@ -110,6 +113,51 @@ inline void add_isolation(CLI::App& cli, settings& out) {
       ->group(group);
 }
 
+inline void add_fleet(CLI::App& cli, settings& out) {
+  const char* group = "Many devices (with --device all, or under mpirun or srun)";
+  cli.add_flag("--together", out.together, "Run on all the devices at once, and start each case's timing together")
+      ->group(group);
+  cli.add_option("--parts", out.parts, "The folder for each device's own file (default: out.parts for out.json)")
+      ->type_name("FOLDER")
+      ->group(group);
+  const auto read_patience = [&out](const std::string& text) {
+    out.lost_after = seconds{parse_as<double>(text)};
+    detail::require_positive("it", out.lost_after.count());
+  };
+  add(cli, "lost-after", "SECONDS", "Go on without a rank that is silent for this long (default: 60)", read_patience,
+      group);
+}
+
+inline void add_profiling(CLI::App& cli, settings::passes& out) {
+  const char* group = "Profiling (each case runs once more for each pass; its times stay those measured)";
+  const auto read_set = [&out](const std::string& text) {
+    parse_choice(text, {"basic", "memory", "flops", "all"});
+    out.pmc = text;
+  };
+  add(cli, "pmc", "basic|memory|flops|all", "Hardware counters, by rocprofv3 or Nsight Compute", read_set, group);
+  cli.add_flag("--pmc-allow-multipass")->description("Changes nothing: a set takes the passes it needs")->group(group);
+  const auto read_trace = [&out](const std::vector<std::string>& texts) {
+    const auto choose = [&] { return texts[0].empty() ? 0 : parse_choice(texts[0], {"true", "pftrace", "false"}); };
+    out.trace = for_flag("emit-trace", choose) < 2;
+    return true;
+  };
+  cli.add_option("--emit-trace,--trace", CLI::callback_t{read_trace}, "A timeline, by rocprofv3 or Nsight Systems")
+      ->expected(0, 1)
+      ->type_name("[pftrace]")
+      ->group(group);
+  cli.add_flag("--perf", out.perf, "The host's counters during the launch, by perf")->group(group);
+  cli.add_flag("--roofline", out.roofline, "The vendor's roofline, by rocprof-compute or Nsight Compute")->group(group);
+  cli.add_option("--profiling-output-dir", out.folder, "Where their files go (default: profiling-output/TIME)")
+      ->type_name("FOLDER")
+      ->group(group);
+  const auto read_timeout = [&out](const std::string& text) {
+    out.timeout = seconds{parse_as<double>(text)};
+    if (out.timeout.count() < 0) detail::reject("it cannot be negative");
+  };
+  add(cli, "profiling-timeout", "SECONDS", "Give up on a profiler after this long (default: 600; 0 for never)",
+      read_timeout, group);
+}
+
 inline void reject_extras(const CLI::App& cli) {
   for (const std::string& word : cli.remaining()) {
     const std::size_t start = std::min(word.find_first_not_of('-'), word.size());
@@ -131,9 +179,12 @@ inline void apply_recipe(CLI::App& cli, const std::string& path, const suite& s,
 }
 
 inline void check_together(const settings& given) {
-  if (given.resume && given.db.empty() && (given.json.empty() || given.json == "-"))
-    detail::reject("--resume needs the --json file or the --db of the run");
-  if (given.once && !(given.json + given.csv + given.markdown + given.db + given.report).empty())
+  if (given.resume && given.db.empty() && given.parts.empty() && (given.json.empty() || given.json == "-"))
+    detail::reject("--resume needs the --json file, the --db or the --parts of the run");
+  if (given.together && !means_all(given.device) && !fleet::placement_in_job())
+    detail::reject("--together needs --device all");
+  if (given.once && given.profiling.any()) detail::reject("--once is for a profiler of your own, and runs no passes");
+  if (given.once && !(given.json + given.csv + given.markdown + given.db + given.report + given.parts).empty())
     detail::reject("--once measures nothing, so there is nothing to save");
 }
 
@@ -144,9 +195,11 @@ inline std::optional<settings> parse_flags(const suite& s, const std::string& pr
                                            const char* const* argv) {
   settings out;
   out.options = s.defaults;
+  out.words.assign(argv, argv + argc);
   CLI::App cli{s.summary, program};
   cli.set_version_flag("--version", program + " (bench " + version + ")");
-  cli.add_option("--device", out.device, "auto (default), cpu, hip[:N] or cuda[:N]")->type_name("NAME");
+  cli.add_option("--device", out.device, "auto (default), cpu, hip[:N], cuda[:N], or all for each GPU")
+      ->type_name("NAME");
   cli.add_flag("--quick", out.quick, "Run a few small cases");
   cli.add_flag("--list", out.list, "List the cases, and run none");
   cli.add_option("--filter", out.filter, "Run the cases whose line in --list matches")->type_name("REGEX");
@@ -158,6 +211,8 @@ inline std::optional<settings> parse_flags(const suite& s, const std::string& pr
   flags::add_method(cli, out.options);
   flags::add_saving(cli, out);
   flags::add_isolation(cli, out);
+  flags::add_fleet(cli, out);
+  flags::add_profiling(cli, out.profiling);
   cli.allow_extras();
   flags::add_own(cli, s, out.fields);
   flags::add_fields(cli, s, out.fields);

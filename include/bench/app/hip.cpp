@@ -19,3 +19,10 @@ std::unique_ptr<bench::rtc::compiler> bench::app::open_hiprtc() {
   detail::reject("this program was built without HIP");
 #endif
 }
+
+int bench::app::count_hip() {
+#ifdef BENCH_USE_HIP
+  if (int count = 0; hip::api::device_count(&count) == hip::api::success) return count;
+#endif
+  return 0;
+}

@@ -19,6 +19,11 @@ inline bool is_plain_file(const std::string& path) {
          (!std::filesystem::exists(path, ignored) || std::filesystem::is_regular_file(path, ignored));
 }
 
+/// Whether the results, and so not the table, go to standard output.
+inline bool takes_stdout(const settings& given) {
+  return given.json == "-" || given.csv == "-" || given.markdown == "-" || given.report == "-";
+}
+
 /// Finds a bad path before any file is changed.
 inline void check_output_paths(const settings& given) {
   std::map<std::filesystem::path, const char*> seen;
@@ -61,9 +66,12 @@ class outputs : detail::pinned {
     save_markdown();
   }
 
-  /// Whether the results, and so not the table, go to standard output.
-  [[nodiscard]] bool takes_stdout() const {
-    return given_.json == "-" || given_.csv == "-" || given_.markdown == "-" || given_.report == "-";
+  [[nodiscard]] bool takes_stdout() const { return app::takes_stdout(given_); }
+
+  static void write_whole(const std::string& path, const std::string& text) {
+    const bool written = path == "-" ? std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0
+                                     : static_cast<bool>(std::ofstream{path} << text << std::flush);
+    if (!written) cannot_write(path);
   }
 
   void add(const result& r) {
@@ -100,12 +108,6 @@ class outputs : detail::pinned {
     std::vector<std::string> names;
     for (const candidate& c : cases) detail::add_new_names(names, c.params);
     return names;
-  }
-
-  static void write_whole(const std::string& path, const std::string& text) {
-    const bool written = path == "-" ? std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0
-                                     : static_cast<bool>(std::ofstream{path} << text << std::flush);
-    if (!written) cannot_write(path);
   }
 
   [[nodiscard]] std::string json_line(std::size_t i) const {

@@ -66,6 +66,10 @@ class channel : detail::pinned {
   explicit channel(int socket) : socket_{socket} {}
   ~channel() { ::close(socket_); }
 
+  /// For waiting on several. A line that has been read already does not make it ready.
+  [[nodiscard]] int socket() const { return socket_; }
+  [[nodiscard]] bool has_line() const { return unread_.find('\n') != std::string::npos; }
+
   /// If the other end has gone, the next `receive` tells.
   void send(std::string line) const {
     line += '\n';
@@ -113,6 +117,9 @@ class child_process : detail::pinned {
   ~child_process() { finish(seconds{0}); }
 
   channel& talk() { return channel_; }
+  void signal(int which) const {
+    if (pid_ != 0) ::kill(pid_, which);
+  }
 
   /// Gives it `grace` to end by itself, kills it, and says how it ended.
   std::string finish(seconds grace) {

@@ -23,10 +23,12 @@ inline std::string progress_text(std::size_t done, std::size_t total, seconds sp
 
 class progress : detail::pinned {
  public:
-  explicit progress(std::size_t total) : total_{total} {}
+  /// A `quiet` one tells only of failures.
+  explicit progress(std::size_t total, bool quiet = false) : total_{total}, quiet_{quiet} {}
   ~progress() { clear(); }
 
   void starting(const std::string& label) {
+    if (quiet_) return;
     const clock::time_point now = clock::now();
     const std::string line = progress_text(started_++, total_, now - start_, label);
     if (terminal_) {
@@ -53,6 +55,7 @@ class progress : detail::pinned {
   }
 
   std::size_t total_;
+  bool quiet_;
   std::size_t started_ = 0;
   clock::time_point start_ = clock::now();
   clock::time_point last_line_ = start_;

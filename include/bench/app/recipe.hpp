@@ -69,7 +69,7 @@ class recipe {
       if (!node.is_boolean()) detail::reject("expected true or false");
       return {text_of(node)};
     }
-    if (option.get_type_name() == "FILE") {
+    if (option.get_type_name() == "FILE" || option.get_type_name() == "FOLDER") {
       if (!node.is_string()) detail::reject("expected a path in quotes");
       const std::string file = text_of(node);
       return {file == "-" ? file : (std::filesystem::path{path_}.parent_path() / file).string()};

@@ -15,10 +15,17 @@ class rounds {
     first_round_ = rows_.size();
   }
 
+  /// Where several devices share a terminal, each names itself, and only one shows its progress.
+  void speak_as(const std::string& device, bool shows_progress) {
+    where_ = " on " + device;
+    quiet_ = !shows_progress;
+  }
+
   /// `finished` sees each new result at once.
   void run(const suite& s, const std::function<void(result&)>& finished) {
     if (const std::size_t left = count_left(); left != rows_.size())
-      std::fprintf(stderr, "Resuming: %zu of %zu cases are done\n", rows_.size() - left, rows_.size());
+      std::fprintf(stderr, "Resuming: %zu of %zu cases are done%s\n", rows_.size() - left, rows_.size(),
+                   where_.c_str());
     run_the_rest(finished);
     for (int round = 0; s.has_follow_ups() && round < suite::max_rounds; ++round) {
       cases_.follow_up(results());
@@ -68,10 +75,10 @@ class rounds {
   }
 
   void run_the_rest(const std::function<void(result&)>& finished) {
-    progress line{count_left()};
+    progress line{count_left(), quiet_};
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       if (rows_[i]) continue;
-      const std::string label = label_of(cases_.cases()[i]);
+      const std::string label = label_of(cases_.cases()[i]) + where_;
       line.starting(label);
       result& r = rows_[i].emplace(cases_.run(i));
       if (r.failed()) line.failed(name_of(r.status), label);
@@ -83,6 +90,8 @@ class rounds {
   std::multimap<std::string, result> earlier_;
   std::vector<std::optional<result>> rows_;
   std::size_t first_round_ = 0;
+  std::string where_;
+  bool quiet_ = false;
 };
 
 }  // namespace bench::app

@@ -3,8 +3,10 @@
 
 #include <bench/app/devices.hpp>
 #include <bench/app/process.hpp>
+#include <bench/app/profile/ranges.hpp>
 #include <bench/app/rivals.hpp>
 #include <bench/app/settings.hpp>
+#include <bench/app/watched.hpp>
 #include <bench/report/json_read.hpp>
 #include <regex>
 
@@ -16,11 +18,18 @@ class runner : detail::pinned {
   virtual result run(std::size_t index) = 0;
 
   /// Adds the cases that the suite wants after these results.
-  virtual void follow_up(const std::vector<result>& so_far) { add_matching(suite_.cases_after(the_plan(), so_far)); }
+  virtual void follow_up(const std::vector<result>& so_far) {
+    add_matching(suite_.cases_after(the_plan(), rounds_.emplace_back(so_far)));
+  }
+
+  /// Under `together`, each `run` calls this once: just before the timing starts, or else at its end.
+  std::function<void()> meet;
 
   [[nodiscard]] const device_info& device() const { return device_; }
   /// Those of a worker have only their names and parameters.
   [[nodiscard]] const std::vector<candidate>& cases() const { return cases_; }
+  /// What each round of follow-ups was chosen from.
+  [[nodiscard]] const std::vector<std::vector<result>>& earlier_rounds() const { return rounds_; }
 
  protected:
   runner(const suite& s, settings given) : suite_{s}, given_{std::move(given)} {}
@@ -30,6 +39,17 @@ class runner : detail::pinned {
   /// The case alone if the method allows no comparison.
   [[nodiscard]] contest contest_around(std::size_t index) const {
     return given_.once || given_.options.sustain ? contest{index, index + 1} : contest::around(suite_, cases_, index);
+  }
+
+  result meeting_once(const std::function<result()>& work) {
+    met_ = !given_.together || !meet;
+    result r = work();
+    meet_now();
+    return r;
+  }
+
+  void meet_now() {
+    if (!std::exchange(met_, true)) meet();
   }
 
   void add_matching(std::vector<candidate> more) {
@@ -48,6 +68,10 @@ class runner : detail::pinned {
   device_info device_;
   std::vector<candidate> cases_;
   // NOLINTEND(readability-identifier-naming)
+
+ private:
+  std::vector<std::vector<result>> rounds_;
+  bool met_ = true;
 };
 
 class local_runner final : public runner {
@@ -57,9 +81,12 @@ class local_runner final : public runner {
     opened_ = open_device(given.device, &passed_over);
     if (!passed_over.empty()) std::fprintf(stderr, "Using the CPU (%s)\n", passed_over.c_str());
     device_ = opened_->info();
+    ranges_ = ranges{device_.backend};
     add_matching(s.cases(the_plan()));
     if (cases_.empty()) detail::reject("no case matches the flags: --list shows those there are");
   }
+
+  bench::device& opened() { return *opened_; }
 
   /// Does what a device's first measurement would, so that it does not count towards a case's timeout.
   void warm_up() {
@@ -69,22 +96,37 @@ class local_runner final : public runner {
   result run(std::size_t index) override {
     const contest field = contest_around(index);
     if (field.size() == 1) return run_alone(index);
-    if (!compared_.contains(index)) compared_ = field.measure(*opened_, cases_, given_.options);
-    return std::move(compared_.extract(index).mapped());
+    return meeting_once([&] {
+      if (!compared_.contains(index)) {
+        const ranges::scope range{ranges_, suite_.contest_of(cases_[index])};
+        const candidate last = std::exchange(cases_[field.last - 1], announcing(field.last - 1));
+        compared_ = field.measure(*opened_, cases_, given_.options);
+        cases_[field.last - 1] = last;
+      }
+      return std::move(compared_.extract(index).mapped());
+    });
   }
 
   result run_alone(std::size_t index) {
-    return (given_.once ? launch_once : measure)(*opened_, cases_.at(index), given_.options);
+    const ranges::scope range{ranges_, label_of(cases_.at(index))};
+    const auto how = given_.once ? launch_once : measure;
+    return meeting_once([&] { return how(*opened_, announcing(index), given_.options); });
   }
 
  private:
+  candidate announcing(std::size_t index) {
+    return given_.together ? watched(cases_[index], {.ready = [this] { meet_now(); }}) : cases_[index];
+  }
+
+  ranges ranges_{""};
   /// The results of the latest contest that have not been asked for.
   std::map<std::size_t, result> compared_;
   std::unique_ptr<bench::device> opened_;
 };
 
 /// The worker's first line is its device and cases, or an error. Then it answers each index with a result: measured
-/// without its rivals if "alone" follows. An array of results makes it add their follow-ups.
+/// without its rivals if "alone" follows. An array of results makes it add their follow-ups. Before a result it may
+/// send "meet", and wait for any answer.
 class isolated_runner final : public runner {
  public:
   isolated_runner(const suite& s, settings given) : runner{s, std::move(given)} {
@@ -92,7 +134,7 @@ class isolated_runner final : public runner {
     device_ = detail::read_device(detail::json_field{hello.at("device")});
     for (const json& c : hello.at("cases")) cases_.push_back({c.at(0), detail::json_field{c.at(1)}.entries(), {}});
     // A new worker must not fall back to another device.
-    given_.device = device_.backend == "cpu" ? "cpu" : detail::text("%s:%d", device_.backend.c_str(), device_.index);
+    given_.device = flag_for(device_);
   }
   ~isolated_runner() override {
     if (!worker_ || busy_) return;
@@ -101,7 +143,7 @@ class isolated_runner final : public runner {
   }
 
   void follow_up(const std::vector<result>& so_far) override {
-    runner::follow_up(rounds_.emplace_back(so_far));
+    runner::follow_up(so_far);
     json all = json::array();
     for (const result& r : so_far) all.push_back(detail::measured_json(r));
     if (worker_) worker_->talk().send(detail::dump(all));
@@ -109,12 +151,14 @@ class isolated_runner final : public runner {
 
   /// A fault among rivals could be any one's, so each then runs alone.
   result run(std::size_t index) override {
-    const contest field = contest_around(index);
-    if (field.size() > 1 && broken_up_ != field.first) {
-      if (result r = ask(index, ""); worker_) return r;
-      broken_up_ = field.first;
-    }
-    return ask(index, " alone");
+    return meeting_once([&] {
+      const contest field = contest_around(index);
+      if (field.size() > 1 && broken_up_ != field.first) {
+        if (result r = ask(index, ""); worker_) return r;
+        broken_up_ = field.first;
+      }
+      return ask(index, " alone");
+    });
   }
 
  private:
@@ -126,7 +170,12 @@ class isolated_runner final : public runner {
     busy_ = true;
     worker_->talk().send(std::to_string(index) + how);
     try {
-      if (const std::optional<std::string> line = worker_->talk().receive(limit)) {
+      std::optional<std::string> line;
+      while ((line = worker_->talk().receive(limit)) == "meet") {
+        meet_now();
+        worker_->talk().send("go");
+      }
+      if (line) {
         r = result_from_json(json::parse(*line));
       } else {
         r.status = status::faulted;
@@ -145,7 +194,11 @@ class isolated_runner final : public runner {
     std::optional<local_runner> local;
     try {
       local.emplace(suite_, given_);
-      for (const std::vector<result>& round : rounds_) local->follow_up(round);
+      for (const std::vector<result>& round : earlier_rounds()) local->follow_up(round);
+      local->meet = [&parent] {
+        parent.send("meet");
+        parent.receive();
+      };
       local->warm_up();
     } catch (const std::exception& e) {
       parent.send(detail::dump({{"error", e.what()}, {"usage", dynamic_cast<const usage_error*>(&e) != nullptr}}));
@@ -191,8 +244,6 @@ class isolated_runner final : public runner {
     }
   }
 
-  /// What each round of follow-ups was chosen from. A new worker inherits it.
-  std::vector<std::vector<result>> rounds_;
   std::optional<child_process> worker_;
   std::optional<std::size_t> broken_up_;
   bool busy_ = false;

@@ -27,6 +27,28 @@ struct settings {
   seconds timeout{300};
   bool in_process = false;
   bool once = false;
+
+  /// Whether devices start the timing of each case at the same moment.
+  bool together = false;
+  /// The folder in which each device of a fleet keeps its own file.
+  std::string parts;
+  /// How long a rank may be silent before the others go on without it.
+  seconds lost_after{60};
+
+  struct passes {
+    /// The set of counters. Empty for none.
+    std::string pmc;
+    bool trace = false;
+    bool perf = false;
+    bool roofline = false;
+    std::string folder;
+    /// For each run of a profiler. 0 for none.
+    seconds timeout{600};
+
+    [[nodiscard]] bool any() const { return !pmc.empty() || trace || perf || roofline; }
+  } profiling;
+  /// The command line as it was given, from which a profiler's process makes the same cases.
+  std::vector<std::string> words;
 };
 
 /// Every option that can change a figure. Results are resumed only under the same text.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bench/report/page/comparison.hpp>
+#include <bench/report/page/fleet.hpp>
 #include <bench/report/page/overview.hpp>
 #include <bench/report/plot/choose.hpp>
 #include <bench/report/plot/draw.hpp>
@@ -13,7 +14,12 @@ struct options {
   /// Empty: the program and the device.
   std::string title = {};
   std::optional<page::comparison> comparison = {};
+  /// It leads the page, which then needs no results.
+  std::optional<fleet_verdict> fleet = {};
 };
+
+/// The most devices of a fleet whose every case is worth plotting and listing.
+inline constexpr std::size_t most_devices = 16;
 
 // Each of these files is valid as it stands, and is one raw string to C++: only C++ joins its first two lines, and so
 // leaves the opening comment early.
@@ -35,7 +41,8 @@ class writer {
         devices_{plot::groups_of(results_.all().size(), {field_from(results_.all(), plot::origin::device)})} {}
 
   std::string document() {
-    std::string body = overview();
+    std::string body = options_.fleet ? section("Fleet", fleet_view(*options_.fleet)) : "";
+    body += overview();
     if (options_.comparison) body += comparison_section(*options_.comparison);
     const std::vector<plot::family> families = families_of(results_.all(), "");
     body += plots_section(families);
@@ -63,6 +70,8 @@ class writer {
   static constexpr std::size_t most_plots = 200;
 
   [[nodiscard]] std::string natural_title() const {
+    if (options_.fleet && results_.all().empty())
+      return "Fleet of " + plot::counted(options_.fleet->gpus.size(), "device");
     std::vector<std::string> programs;
     for (const plot::run_place& run : results_.runs()) plot::add_once(programs, plot::detail_of(*run.info, "program"));
     const std::string what = programs.size() == 1 && !programs[0].empty() ? programs[0] : "Results";
@@ -73,6 +82,7 @@ class writer {
   }
 
   [[nodiscard]] std::string tally() const {
+    if (options_.fleet && results_.all().empty()) return options_.fleet->headline();
     std::size_t counts[std::size(status_names)] = {};
     for (const plot::row* r : results_.all()) ++counts[static_cast<int>(r->ending())];
     std::string endings;

@@ -3,6 +3,7 @@
 
 #include <bench/backend/gpu/library.hpp>
 #include <bench/core/owned.hpp>
+#include <bench/core/record.hpp>
 #include <bench/core/telemetry.hpp>
 
 #if __has_include(<nvml.h>)
@@ -21,6 +22,19 @@ class sensors : detail::pinned {
   }
   ~sensors() {
     if (const auto stop = BENCH_SYMBOL(library_, nvmlShutdown); started_ && stop != nullptr) stop();
+  }
+
+  /// What an administrator has set, as far as it can be read.
+  void note_settings(record& software) {
+    unsigned now = 0;
+    unsigned pending = 0;
+    if (ask(BENCH_SYMBOL(library_, nvmlDeviceGetPowerManagementLimit), &now)) set(software, "power_cap_w", now / 1000);
+    if (ask(BENCH_SYMBOL(library_, nvmlDeviceGetMigMode), &now, &pending))
+      set(software, "partition", now == NVML_DEVICE_MIG_ENABLE ? "MIG" : "whole");
+    char release[NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE] = {};
+    const auto driver = BENCH_SYMBOL(library_, nvmlSystemGetDriverVersion);
+    if (started_ && driver != nullptr && driver(release, sizeof release) == NVML_SUCCESS)
+      set(software, "kernel_driver", static_cast<const char*>(release));
   }
 
   sensor_reading read() {

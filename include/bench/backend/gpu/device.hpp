@@ -16,6 +16,7 @@ class gpu_device final : public gpu_transfers<Api> {
   /// Throws a `usage_error` if there is no such device.
   explicit gpu_device(int index = 0) : base{index}, sensors_{this->info().pci_address} {
     const device_scope scope{*this};
+    sensors_.note_settings(this->describe().software);
     this->open_stream();
     for (typename Api::event& e : held_.events) base::check(Api::create_timing_event(&e), "creating an event");
     base::check(Api::allocate_coherent(&held_.gates, sizeof(gates)), "allocating the gate");

@@ -7,6 +7,7 @@
 #if BENCH_HAS_SMI
 #include <bench/backend/hip/throttling.hpp>
 #include <bench/core/owned.hpp>
+#include <bench/core/record.hpp>
 #include <cstring>
 
 namespace bench::hip {
@@ -31,6 +32,22 @@ class sensors : detail::pinned {
   }
   ~sensors() {
     if (started_) ok(BENCH_SYMBOL(library_, rsmi_shut_down));
+  }
+
+  /// What an administrator has set, as far as it can be read.
+  void note_settings(record& software) const {
+    std::uint64_t microwatts = 0;
+    if (ask(BENCH_SYMBOL(library_, rsmi_dev_power_cap_get), 0U, &microwatts) && microwatts != 0)
+      set(software, "power_cap_w", microwatts / 1'000'000);
+    // Older headers do not declare these. Together they read as "SPX/NPS1".
+    using mode_call = rsmi_status_t (*)(std::uint32_t, char*, std::uint32_t);
+    std::string modes;
+    char text[128] = {};
+    for (const char* name : {"rsmi_dev_compute_partition_get", "rsmi_dev_memory_partition_get"})
+      if (ask(reinterpret_cast<mode_call>(library_.symbol(name)), text, 127U)) detail::append(modes, "/", text);
+    if (!modes.empty()) set(software, "partition", modes);
+    if (started_ && ok(BENCH_SYMBOL(library_, rsmi_version_str_get), RSMI_SW_COMP_DRIVER, text, 127U))
+      set(software, "kernel_driver", static_cast<const char*>(text));
   }
 
   sensor_reading read() {

@@ -1,0 +1,81 @@
+// One device's run: each case is measured, profiled and saved, and the suite concludes.
+#pragma once
+
+#include <bench/app/profiler.hpp>
+#include <bench/app/resume.hpp>
+#include <bench/app/rounds.hpp>
+
+namespace bench::app {
+
+inline std::vector<run_results> read_own_runs(const std::string& path) {
+  if (store::is_sqlite_file(path)) return store::database::read_only(path).select();
+  return detail::reading(path, [&] { return detail::result_document{detail::contents_or_reject(path)}.take(); });
+}
+
+/// The highest rates in a result file, which must be of the same model of device. Empty without a path.
+inline std::optional<peaks> read_roofs(const std::string& path, const device_info& device) {
+  if (path.empty()) return std::nullopt;
+  std::vector<result> alike;
+  std::string other;
+  for (run_results& each : for_flag("roofs", [&] { return read_own_runs(path); })) {
+    for (result& r : each.results) {
+      if (r.device.name == device.name && r.device.compute_units == device.compute_units)
+        alike.push_back(std::move(r));
+      else
+        other = r.device.name;
+    }
+  }
+  if (alike.empty() && !other.empty())
+    detail::reject("--roofs: %s was measured on %s, and this device is %s with %d compute units", path.c_str(),
+                   other.c_str(), device.name.c_str(), device.compute_units);
+  peaks found = measured_peaks(alike, "measured, in " + std::filesystem::path{path}.filename().string());
+  if (!found.bytes_per_s && found.compute.empty())
+    detail::reject("--roofs: %s has no checked result with a rate: save bench-roofline's with --json", path.c_str());
+  return found;
+}
+
+/// However a sweep ends, what was measured is here.
+struct sweep_outcome {
+  std::vector<result> done = {};
+  std::string summary = {};
+  /// The signal that interrupted it, or 0.
+  int signal = 0;
+  std::exception_ptr problem = {};
+};
+
+inline sweep_outcome run_sweep(const suite& s, const runner& cases, rounds& order, const std::optional<peaks>& roofs,
+                               profiler& profiles, const std::function<void(const result&)>& save) {
+  sweep_outcome out;
+  try {
+    order.run(s, [&](result& r) {
+      if (roofs) use_roofs(r, *roofs);
+      try {
+        profiles.attach(r, cases);
+      } catch (const interrupted&) {
+        save(r);
+        throw;
+      }
+      save(r);
+    });
+    if (s.conclude) out.summary = s.conclude(order.results());
+  } catch (const interrupted& by) {
+    out.signal = by.signal;
+  } catch (const std::exception&) {
+    out.problem = std::current_exception();
+  }
+  out.done = order.results();
+  return out;
+}
+
+inline bool any_failed(const std::vector<result>& all) {
+  return std::any_of(all.begin(), all.end(), [](const result& r) { return r.failed(); });
+}
+
+inline void print_run(std::vector<result> rows, const std::string& summary, bool summary_only) {
+  const bool brief = summary_only && !summary.empty();
+  if (brief) std::erase_if(rows, [](const result& r) { return !r.failed(); });
+  if (!brief || !rows.empty()) print(rows);
+  if (!summary.empty()) std::printf("%s%s", rows.empty() ? "" : "\n", summary.c_str());
+}
+
+}  // namespace bench::app

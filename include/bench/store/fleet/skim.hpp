@@ -1,0 +1,210 @@
+// A quick reader of bench's JSON for a census. A fleet's files are too large to be made into trees, so RapidJSON
+// streams through them, and each distinct device and set of parameters is converted once. Without RapidJSON it reads
+// nothing.
+#pragma once
+
+#include <bench/report/json_read.hpp>
+#include <bench/store/fleet/census.hpp>
+
+#if __has_include(<rapidjson/reader.h>)
+#include <rapidjson/reader.h>
+
+namespace bench::store {
+
+class skimmer {
+ public:
+  explicit skimmer(census& into) : census_{into} {}
+
+  /// False at anything unusual. The full reader then takes the text, and says what is wrong with it.
+  bool read(const std::string& text) {
+    rapidjson::StringStream stream{text.c_str()};
+    stream_ = &stream;
+    depth_ = 0;
+    documents_ = 0;
+    try {
+      return rapidjson::Reader{}.Parse<rapidjson::kParseNumbersAsStringsFlag>(stream, *this) && documents_ > 0 &&
+             stream.Tell() == text.size();
+    } catch (const usage_error&) {
+      return false;
+    }
+  }
+
+  // NOLINTBEGIN(readability-identifier-naming): RapidJSON's names
+  bool StartArray() {
+    if (depth_ == 0) return true;  // an array of runs
+    if (at(1, "results")) has_results_ = true;
+    return open();
+  }
+  bool EndArray(unsigned /*count*/) {
+    depth_ -= depth_ > 0 ? 1 : 0;
+    return true;
+  }
+  bool StartObject() {
+    if (depth_ == 0) begin_document();
+    if (in_results(2)) begin_result();
+    return open();
+  }
+  bool EndObject(unsigned /*count*/) {
+    const std::string_view whole{starts_[--depth_], stream_->src_};
+    if (at(1, "run")) run_ = run_from_json(detail::parse_json(whole));
+    if (in_results(3)) take_object(keys_[3], whole);
+    return depth_ == 0 ? end_document() : !in_results(2) || end_result();
+  }
+  bool Key(const char* text, unsigned length, bool /*copy*/) {
+    if (depth_ <= 4) keys_[depth_].assign(text, length);
+    return true;
+  }
+  bool String(const char* text, unsigned length, bool /*copy*/) {
+    if (in_results(3)) return take_text(keys_[3], {text, length});
+    if (!in_results(4)) return depth_ != 0 && !in_results(2);
+    for (const auto& [key, target] : {std::pair{"timer", &timer_}, {"cache", &cache_}, {"init", &init_}})
+      if (keys_[3] == "method" && keys_[4] == key) target->assign(text, length);
+    return keys_[3] != "samples_s";
+  }
+  bool RawNumber(const char* text, unsigned length, bool /*copy*/) {
+    const auto number = [&] {
+      double x = 0;
+      if (std::from_chars(text, text + length, x).ec != std::errc{} || x < 0) detail::reject("an odd number");
+      return x;
+    };
+    using namespace std::string_view_literals;
+    if (at(1, "schema")) known_schema_ = number() == json_schema;
+    if (in_results(4) && keys_[3] == "samples_s"sv) result_.samples_s.push_back(number());
+    if (in_results(4) && keys_[4] == "sustain_s"sv && keys_[3] == "method") sustain_s_ = number();
+    if (in_results(3) && keys_[3] == "flops"sv) result_.work.flops = number();
+    if (in_results(3) && keys_[3] == "bytes"sv) result_.work.bytes = number();
+    return depth_ != 0 && !in_results(2);
+  }
+  bool Null() { return depth_ != 0 && !in_results(2) && !(in_results(4) && keys_[3] == "samples_s"); }
+  bool Bool(bool /*truth*/) { return Null(); }
+  static bool Int(int /*number*/) { return false; }
+  static bool Uint(unsigned /*number*/) { return false; }
+  static bool Int64(std::int64_t /*number*/) { return false; }
+  static bool Uint64(std::uint64_t /*number*/) { return false; }
+  static bool Double(double /*number*/) { return false; }
+  // NOLINTEND(readability-identifier-naming)
+
+ private:
+  static constexpr std::size_t deepest = 16;
+
+  [[nodiscard]] bool at(std::size_t depth, std::string_view key) const { return depth_ == depth && keys_[1] == key; }
+  /// A result's members are at depth 3.
+  [[nodiscard]] bool in_results(std::size_t depth) const { return at(depth, "results"); }
+
+  bool open() {
+    starts_[depth_] = stream_->src_ - 1;
+    return ++depth_ < deepest;
+  }
+
+  template <class Enum>
+  static Enum named(std::string_view text, Enum last) {
+    for (int i = 0; i <= static_cast<int>(last); ++i)
+      if (text == name_of(static_cast<Enum>(i))) return static_cast<Enum>(i);
+    detail::reject("an unknown name");
+  }
+
+  bool take_text(std::string_view key, std::string_view text) {
+    if (key == "name") result_.name = text;
+    if (key == "reason") result_.reason = text;
+    if (key == "status") status_ = named(text, status::timeout);
+    if (key == "check") result_.check = named(text, check::failed);
+    if (key == "dtype") result_.work.type = named(text, dtype::other);
+    if (key == "units") result_.work.units = named(text, units::matrix);
+    if (key == "route") result_.work.route = named(text, route::link);
+    return key != "flops" && key != "bytes";
+  }
+
+  void take_object(std::string_view key, std::string_view whole) {
+    if (key == "params") params_ = whole;
+    if (key == "device") device_ = whole;
+    if (key != "roofs") return;
+    const json roofs = detail::parse_json(whole);
+    const detail::json_field field{roofs};
+    result_.roofs = {detail::read_amount(field["bytes_per_s"]), detail::read_amount(field["flops_per_s"])};
+  }
+
+  void begin_document() {
+    run_ = {};
+    readings_.clear();
+    known_schema_ = has_results_ = false;
+  }
+
+  void begin_result() {
+    for (std::string* text : {&result_.name, &result_.reason, &timer_, &cache_, &init_}) text->clear();
+    result_.samples_s.clear();
+    result_.work = {};
+    result_.check = check::unchecked;
+    result_.roofs.reset();
+    status_.reset();
+    sustain_s_.reset();
+    params_ = device_ = {};
+  }
+
+  bool end_result() {
+    const std::vector<double>& samples = result_.samples_s;
+    if (!status_ || result_.name.empty() || params_.empty() || device_.empty() || init_.empty() ||
+        (status_ == status::ok && samples.empty()) || std::count(samples.begin(), samples.end(), 0.0) != 0)
+      return false;
+    if (device_ != known_device_) {
+      if (!readings_.empty()) return false;
+      result_.device = detail::read_device(detail::json_field{detail::parse_json(device_)});
+      peaks_ = peaks_of(result_.device);
+      known_device_ = device_;
+    }
+    std::string& identity = identities_[(result_.name + '\n').append(params_)];
+    if (identity.empty())
+      identity = identity_of(result_.name, detail::json_field{detail::parse_json(params_)}.entries());
+    reading& one = readings_.emplace_back(reading{
+        result_.name, identity,
+        method_identity(name_of(named(timer_, timer::cpu)), name_of(named(cache_, cache::rotate)), init_, sustain_s_),
+        status_ == status::ok && result_.check == check::failed ? status::wrong : *status_, result_.reason, 0,
+        result_.work.flops.value_or(0), result_.work.bytes.value_or(0)});
+    if (samples.empty()) return true;
+    one.median_s = result_.median_s();
+    const roofline rates = result_.roofs ? roofline_of(result_) : roofline_of(result_.work, one.median_s, peaks_);
+    one.percent_of_peak = rates.percent.value_or(0);
+    return true;
+  }
+
+  bool end_document() {
+    if (!known_schema_ || !has_results_ || run_.id.empty()) return false;
+    census_.add(run_, result_.device, readings_);
+    ++documents_;
+    return true;
+  }
+
+  census& census_;
+  rapidjson::StringStream* stream_ = nullptr;
+  std::size_t depth_ = 0;
+  std::size_t documents_ = 0;
+  /// The latest key at each depth, and where each open object began.
+  std::string keys_[5];
+  const char* starts_[deepest] = {};
+
+  run_info run_;
+  std::vector<reading> readings_;
+  bool known_schema_ = false;
+  bool has_results_ = false;
+
+  result result_;
+  std::optional<status> status_;
+  std::string timer_, cache_, init_;
+  std::optional<double> sustain_s_;
+  std::string_view params_, device_;
+
+  std::string known_device_;
+  peaks peaks_;
+  std::unordered_map<std::string, std::string> identities_;
+};
+
+}  // namespace bench::store
+#else
+namespace bench::store {
+
+struct skimmer {
+  explicit skimmer(census& /*into*/) {}
+  static bool read(const std::string& /*text*/) { return false; }
+};
+
+}  // namespace bench::store
+#endif

@@ -1,0 +1,1 @@
+bench_add_suite(cards cards.cpp)
