@@ -60,7 +60,7 @@ std::string save(const shape& s, const test::temporary_folder& folder) {
   return names;
 }
 
-/// Of the programs that have ended. Unlike the time on the wall, it changes little on a busy machine.
+/// Of the programs that have ended. It leaves out any wait for a core on a busy machine.
 double children_cpu_s() {
   rusage used{};
   ::getrusage(RUSAGE_CHILDREN, &used);

@@ -60,6 +60,13 @@ window& the_window() {
 
 }  // namespace
 
+TEST_CASE("a page draws a lone bar only if it has nothing else") {
+  test::results list{test::timed("lone", {}, 1e-3)};
+  CHECK_THAT(bench::html_text(list), says(">lone: time<"));
+  for (const bench::result& r : test::lines(1)) list.push_back(r);
+  CHECK_THAT(bench::html_text(list), !says(">lone: time<") && says("<b>lone</b> 1 case") && says("against n"));
+}
+
 TEST_CASE("the browser notices an error, a request and a collision", "[.][browser]") {
   window& w = the_window();
   w.show(R"(<script>broken()</script><link rel="stylesheet" href="absent.css"><svg aria-label="p" width="99">

@@ -151,8 +151,15 @@ TEST_CASE("growing intensity gives a roofline, under the datasheet's roofs") {
 TEST_CASE("matrix rates that move no data are roofs, and close ones share a line") {
   test::results list = test::intensities();
   for (const bench::dtype type : {bench::dtype::fp16, bench::dtype::bf16})
-    list.push_back(timed("matrix", {}, 1e-3, {9e11, {}, type, bench::units::matrix}, test::h200));
-  CHECK(charts_of(one_run(list)).at(0).roofs.at(0).compute.back().label == "fp16/bf16 matrix, 900 TFLOP/s measured");
+    list.push_back(timed("matrix", {}, 1e-3,
+                         {type == bench::dtype::fp16 ? 9e11 : 9.5e11, {}, type, bench::units::matrix}, test::h200));
+  CHECK(charts_of(one_run(list)).at(0).roofs.at(0).compute.back().label ==
+        "fp16/bf16 matrix, 900 to 950 TFLOP/s measured");
+
+  list.push_back(timed("triad", {{"n", 64}}, 1, {2e9, 12e9}, test::h200));
+  const chart mixed = only_chart(one_run(list), {.kind = kind::roofline});
+  CHECK(names_in(mixed) == words{"fma, fp64", "fma, fp32", "triad"});
+  CHECK_THAT(mixed.notes.back(), !says("Left out"));
 }
 
 TEST_CASE("a latency is shown in place of the load that it was measured under") {

@@ -142,17 +142,28 @@ class writer {
            "</summary><noscript>Tables need JavaScript.</noscript></details>\n";
   }
 
+  static bool is_lone_bar(const std::vector<plot::chart>& charts) {
+    return charts.size() == 1 && charts[0].series.size() == 1 && charts[0].series[0].points.size() == 1;
+  }
+
+  /// A lone bar says less than its row of a table, so it is drawn only if there is nothing else.
   std::string plots_section(const std::vector<plot::family>& families) {
     const plot::options automatic;
     plot::chooser choice{results_.all(), automatic};
+    std::vector<std::vector<plot::chart>> all;
+    bool any_better = false;
+    for (const plot::family& f : families) {
+      const std::vector<plot::chart>& charts = all.emplace_back(choice.charts_of(f));
+      any_better = any_better || (!charts.empty() && !is_lone_bar(charts));
+    }
     std::string figures;
     std::size_t count = 0;
-    for (const plot::family& f : families) {
-      const std::vector<plot::chart> charts = choice.charts_of(f);
-      for (std::size_t i = 0; i < charts.size(); ++i)
+    for (std::size_t f = 0; f < all.size(); ++f) {
+      if (any_better && is_lone_bar(all[f])) continue;
+      for (std::size_t i = 0; i < all[f].size(); ++i)
         if (++count <= most_plots)
-          figures += figure(charts[i], families.size() == 1 && charts.size() == 1,
-                            i == 0 ? target(plot::benchmarks_text(f.rows)) : "");
+          figures += figure(all[f][i], all.size() == 1 && all[f].size() == 1,
+                            i == 0 ? target(plot::benchmarks_text(families[f].rows)) : "");
     }
     if (count == 0) return {};
     const std::string excuse =

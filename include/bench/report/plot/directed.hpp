@@ -16,7 +16,9 @@ class directed {
     if (!options_.x.empty()) x_ = field_named(list_, options_.x, "--x");
     if (x_ && except({*x_}, by_).empty()) reject("--x and --group both name %s", x_->name.c_str());
     chart c = make_kind();
-    if (list_.size() < all_.size()) c.notes.push_back(left_out_text(lacking_, all_.size() - list_.size()));
+    std::size_t left_out = all_.size() - list_.size();
+    for (const row* r : all_) left_out -= c.kind == kind::roofline && is_only_a_roof(*r) ? 1 : 0;
+    if (left_out > 0) c.notes.push_back(left_out_text(lacking_, left_out));
     return c;
   }
 
@@ -69,7 +71,9 @@ class directed {
     for (const field& f : except(varying_, all)) {
       const std::size_t before = groups_of(list_.size(), all).size();
       all.push_back(f);
-      if (groups_of(list_.size(), all).size() > before || (by_.empty() && !f.numeric)) by.push_back(f);
+      bool words = !f.numeric;
+      for (const value& v : f.values) words = words && !v.text().empty();
+      if (groups_of(list_.size(), all).size() > before || (by_.empty() && words)) by.push_back(f);
     }
     return by;
   }
@@ -87,10 +91,12 @@ class directed {
     return bars_chart(list_, y_, except(left, colours), colours, options_);
   }
 
+  /// A benchmark that sweeps a number is a line, and any other a point for each case.
   chart roofline() {
-    if (const fields swept = sweep_candidates(except(varying_, by_), 3); !swept.empty()) {
-      varying_ = beside(varying_, swept[0]);
-      return roofline_chart(list_, all_, completed({swept[0]}), options_);
+    for (const std::vector<std::size_t>& members : groups_of(list_.size(), {field_from(list_, origin::benchmark)})) {
+      const fields own = varying_fields(subset(list_, members));
+      if (const fields swept = sweep_candidates(except(own, by_), 3); !swept.empty())
+        varying_ = except(varying_, except(own, beside(own, swept[0])));
     }
     return roofline_chart(list_, all_, completed({}), options_);
   }

@@ -122,12 +122,14 @@ class line_drawing {
       append(unplaced_, "; ", words);
   }
 
-  /// Above a level line from the right, and then below it.
-  [[nodiscard]] std::vector<spot> spots_along(double y, double from) const {
+  /// Above a level line from the right, then at any of `others`, and then below the line.
+  [[nodiscard]] std::vector<spot> spots_along(double y, double from, std::vector<spot> others = {}) const {
     std::vector<spot> spots;
-    for (const double offset : {-9, 9})
-      for (int i = 0; area_.right - 20 * i > from; ++i)
-        spots.push_back({area_.right - 20 * i - 2, y + offset, anchor::end});
+    for (int i = 0; area_.right - 20 * i > from; ++i) {
+      spots.push_back({area_.right - 20 * i - 2, y - 9, anchor::end});
+      others.push_back({spots.back().x, y + 9, anchor::end});
+    }
+    spots.insert(spots.end(), others.begin(), others.end());
     return spots;
   }
 
@@ -165,19 +167,23 @@ class line_drawing {
 
   void label_roofs(const roofs& r) {
     for (const guide& top : r.compute) {
-      std::vector<spot> spots = spots_along(y_(top.at), ridge_of(r, top) + 40);
-      for (const double left : {10, 18, 26}) spots.push_back({ridge_of(r, top) - left, y_(top.at) - 2, anchor::end});
-      label(spots, top.label);
+      std::vector<spot> before_ridge;
+      for (const double left : {10, 18, 26})
+        before_ridge.push_back({ridge_of(r, top) - left, y_(top.at) - 2, anchor::end});
+      label(spots_along(y_(top.at), ridge_of(r, top) + 40, before_ridge), top.label);
     }
     if (!r.memory) return;
     const interval seen = slope_of(r);
     std::vector<spot> spots;
-    for (const double part : {0.5, 0.4, 0.3, 0.2, 0.6, 0.7, 0.8, 0.9}) {
+    std::vector<spot> below;
+    for (const double part : {0.35, 0.25, 0.45, 0.55, 0.65, 0.75, 0.85}) {
       if (seen.low >= seen.high) break;
       const double least = std::fmax(seen.low, seen.high * 1e-9);
       const position p = on_slope(r, least * std::pow(seen.high / least, part));
-      spots.insert(spots.end(), {{p.x - 8, p.y - 10, anchor::end}, {p.x + 18, p.y + 14}});
+      spots.push_back({p.x - 8, p.y - 10, anchor::end});
+      below.push_back({p.x + 18, p.y + 14});
     }
+    spots.insert(spots.end(), below.begin(), below.end());
     label(spots, r.memory->label);
   }
 
@@ -213,13 +219,13 @@ class line_drawing {
   void label_lone_points() {
     for (std::size_t i = 0; i < chart_.series.size(); ++i) {
       const series& s = chart_.series[i];
-      if (s.points.size() != 1 || !s.points[0].y || width_of(s.name, fonts::small.size) > 130) continue;
+      if (s.points.size() != 1 || !s.points[0].y || width_of(s.name, fonts::ink.size) > 130) continue;
       const position p{x_(s.points[0].x), y_(*s.points[0].y)};
       out_.begin_series(i, "series");
       std::vector<spot> spots;
-      for (const double lower : {2, -3, 8, -9, 14})
+      for (const double lower : {2, -3, 8, -10, 14})
         spots.insert(spots.end(), {{p.x + 9, p.y + lower}, {p.x - 9, p.y + lower, anchor::end}});
-      out_.place(spots, area_, s.name, fonts::small);
+      out_.place(spots, area_, s.name, fonts::ink);
       out_.end_group();
     }
   }

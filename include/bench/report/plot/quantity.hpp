@@ -36,12 +36,14 @@ inline std::vector<std::string> quantities_of(const rows& list) {
   return names;
 }
 
-/// A latency, since any work beside one is only its load. Else FLOP/s if arithmetic dominates any of the rows, else
-/// bandwidth; without work the first figure, else the time. Empty if no row has a number.
+/// A figure in ns or us, such as a latency, since any work beside one is only its load. Else FLOP/s if arithmetic
+/// dominates any of the rows, else bandwidth; without work the first figure, else the time. Empty if no row has a
+/// number.
 inline std::string natural_quantity(const rows& list) {
   constexpr double arithmetic_dominates = 4;
   for (const row* r : list)
-    if (measure_of(*r, "latency_ns")) return "latency_ns";
+    for (const entry& e : r->result->figures)
+      if ((e.name.ends_with("_ns") || e.name.ends_with("_us")) && measure_of(*r, e.name)) return e.name;
   bool moves_data = false;
   for (const row* r : list) {
     if (r->rates.flops_per_s > 0 && r->rates.intensity.value_or(arithmetic_dominates) >= arithmetic_dominates)

@@ -11,14 +11,18 @@ inline bool has_intensity(const row& r) {
   return r.rates.intensity > 0 && is_drawable(*r.rates.intensity) && measure_of(r, flop_rate_name);
 }
 
+/// The matrix units' peaks move no data, so they have no place on the plot but as roofs.
+inline bool is_only_a_roof(const row& r) {
+  return r.stats && r.result->work.units == units::matrix && !(r.result->work.bytes > 0);
+}
+
 /// Gathers the roofs of one device.
 class roof_finder {
  public:
   /// `prefix` starts each label.
   roof_finder(sketch& s, std::string prefix) : sketch_{s}, prefix_{std::move(prefix)} {}
 
-  /// A roof is the one that a result was given, or the table's, or failing both the highest rate in `placed`. The
-  /// matrix units' peaks among `all` move no data, so they have no place on the plot but as roofs.
+  /// A roof is the one that a result was given, or the table's, or failing both the highest rate in `placed`.
   roofs find(const rows& placed, const rows& all) {
     std::vector<result> evidence;
     for (const row* r : placed) {
@@ -32,8 +36,7 @@ class roof_finder {
       if (!known.bytes_per_s || !top) evidence.push_back(*r->result);
     }
     for (const row* r : all)
-      if (r->device == placed[0]->device && r->result->work.units == units::matrix && !(r->result->work.bytes > 0))
-        evidence.push_back(*r->result);
+      if (r->device == placed[0]->device && is_only_a_roof(*r)) evidence.push_back(*r->result);
     const peaks best = measured_peaks(evidence);
     if (best.bytes_per_s) add_memory(*best.bytes_per_s, "", " measured");
     for (const compute_peak& p : best.compute) add_compute(p, "", " measured");
@@ -42,7 +45,7 @@ class roof_finder {
 
  private:
   struct ceiling {
-    double flops_per_s;
+    interval flops_per_s;
     std::string names;
     std::string suffix;
   };
@@ -54,7 +57,7 @@ class roof_finder {
     if (!source.empty()) add_once(sources_, source);
   }
 
-  /// Roofs within 3% of each other would hide each other, so the highest stands for them all.
+  /// Roofs within 10% of each other have no room for a label each, so the highest stands for them all.
   void add_compute(const compute_peak& p, const std::string& source, const char* suffix) {
     const std::string name = name_of(p.type) + std::string{p.units == units::matrix ? " matrix" : ""};
     const std::size_t before = names_.size();
@@ -62,21 +65,26 @@ class roof_finder {
     if (names_.size() == before || !is_drawable(p.flops_per_s) || p.flops_per_s <= 0) return;
     if (!source.empty()) add_once(sources_, source);
     for (ceiling& c : ceilings_) {
-      if (c.suffix != suffix || std::fabs(c.flops_per_s / p.flops_per_s - 1) > 0.03) continue;
-      c.flops_per_s = std::fmax(c.flops_per_s, p.flops_per_s);
+      if (c.suffix != suffix || std::fabs(c.flops_per_s.high / p.flops_per_s - 1) > 0.1) continue;
+      c.flops_per_s = {std::fmin(c.flops_per_s.low, p.flops_per_s), std::fmax(c.flops_per_s.high, p.flops_per_s)};
       if (p.units == units::matrix && c.names.ends_with(" matrix"))
         c.names.replace(c.names.rfind(' '), std::string::npos, "/" + name);
       else
         append(c.names, ", ", name);
       return;
     }
-    ceilings_.push_back({p.flops_per_s, name, suffix});
+    ceilings_.push_back({{p.flops_per_s, p.flops_per_s}, name, suffix});
   }
 
   roofs finish() {
-    for (const ceiling& c : ceilings_)
-      found_.compute.push_back({sketch_.quantity().scaled(c.flops_per_s),
-                                prefix_ + c.names + ", " + amount_text(c.flops_per_s, flop_rate_unit, 3) + c.suffix});
+    for (const ceiling& c : ceilings_) {
+      const unit u = flop_rate_unit(c.flops_per_s.high);
+      const std::string high = number_text(c.flops_per_s.high / u.size, 3);
+      std::string rates = number_text(c.flops_per_s.low / u.size, 3);
+      if (rates != high) append(rates, " to ", high);
+      found_.compute.push_back(
+          {sketch_.quantity().scaled(c.flops_per_s.high), prefix_ + c.names + ", " + rates + " " + u.name + c.suffix});
+    }
     std::vector<std::string>& notes = sketch_.chart().notes;
     for (const std::string& source : sources_)
       add_once(notes, (prefix_.empty() ? "Roofs: " : prefix_ + "roofs: ") + source + ".");
