@@ -47,7 +47,7 @@ inline Tensor through_mxfp4(const Tensor& x) {
 }
 
 inline Tensor decoded(frame& f, const tensor& t, const dnn::scaling& scale, const tensor& c, ScalarType type) {
-  const Tensor x = for_batch(
+  Tensor x = for_batch(
       t.type == dtype::mxfp4 ? unpacked_mxfp4(f[{t.slot, dtype::uint8, t.dims, t.strides}]).to(type) : f(t, type), c);
   if (!scale) return x;
   extents block(t.dims.size() - 2, 1);
