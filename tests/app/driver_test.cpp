@@ -124,6 +124,64 @@ TEST_CASE("follow-ups go on in a new worker, and after a resume") {
   CHECK(s.saved().results.size() == 6);
 }
 
+TEST_CASE("rivals get ratios and verdicts against the first of their contest") {
+  const sandbox s;
+  const test::finished run = s.run("--number 1,3 --label rival,plain --json out.json", "TROUBLE_RIVALS=1");
+  CHECK_THAT(run.out, says("relative_speed") && says("verdict"));
+  const std::vector<bench::result> rows = s.saved().results;
+  REQUIRE(rows.size() == 4);
+  CHECK(rows[0].figures.empty());
+  CHECK(bench::to_text(rows[1].params) == "number=3 label=rival");
+  CHECK(bench::find(rows[1].metrics, "relative_to")->text() == "trouble number=1 label=rival");
+  CHECK(bench::find(rows[3].metrics, "relative_to")->text() == "trouble number=1 label=plain");
+
+  sandbox longer;
+  longer.method = "--device cpu --repeat 30";
+  longer.run("--number 1,3 --label rival --json out.json", "TROUBLE_RIVALS=1");
+  const bench::result slow = longer.saved().results.at(1);
+  CHECK(bench::find(slow.figures, "relative_speed")->real() == test::near(1.0 / 3, 0.5));
+  CHECK(bench::find(slow.figures, "verdict")->text() == "slower");
+}
+
+TEST_CASE("a rival that crashes or hangs costs only its own row") {
+  const bool hangs = GENERATE(false, true);
+  const sandbox s;
+  const std::string how = hangs ? "TROUBLE=hang" : "TROUBLE=abort";
+  CHECK(s.run("--number 1:3 --timeout 1.5 --json out.json", "TROUBLE_RIVALS=1 TROUBLE_AT=2 " + how).code == 1);
+  const std::vector<bench::result> rows = s.saved().results;
+  REQUIRE(rows.size() == 3);
+  CHECK(rows[0].ok());
+  CHECK(rows[1].status == (hangs ? bench::status::timeout : bench::status::faulted));
+  CHECK(rows[2].ok());
+}
+
+TEST_CASE("a contest that was saved in part is measured again, and only its missing rows are added") {
+  const sandbox s;
+  const std::string flags = "--number 1:3 --label a,b --json out.json --resume";
+  s.run(flags, "TROUBLE_RIVALS=1");
+  const bench::run_results before = s.saved();
+  CHECK(s.run(flags, "sed -i '6,$d' out.json; TROUBLE_RIVALS=1").code == 0);
+  CHECK(s.logged(0) == std::vector{1, 2, 3});
+  const std::vector<bench::result> rows = s.saved().results;
+  REQUIRE(rows.size() == 6);
+  CHECK(rows[3].samples_s == before.results.at(3).samples_s);
+  CHECK(bench::find(rows[5].metrics, "relative_to")->text() == "trouble number=1 label=b");
+}
+
+TEST_CASE("a suite may respell its flags, settle fields itself, leave some unsaid, and prepare") {
+  const auto [flags, listed] = GENERATE(table<const char*, const char*>({
+      {"", "shaped rows=2 cells=4 wide=false\n"},
+      {"-r 3,4", "shaped rows=3 cells=9 wide=false\nshaped rows=4 cells=16 wide=false\n"},
+      {"--tile 0,8 --terse", "shaped rows=2 cells=4\nshaped rows=2 cells=4 tile=8\n"},
+      {"--wide --tile 8", "shaped rows=2 cells=4 tile=8 wide=true\n"},
+      {"--terse --wide false,true", "shaped rows=2 cells=4\nshaped rows=2 cells=4 wide=true\n"},
+      {"--say", "cpu\n"},
+  }));
+  const test::finished run = sandbox{}.run(std::string{"--list "} + flags, "TROUBLE_HOOKS=1");
+  CHECK(run.out == listed);
+  CHECK(run.code == (run.out == "cpu\n" ? 7 : 0));
+}
+
 TEST_CASE("a torn last line is measured again, and a foreign file is left alone") {
   const sandbox s;
   s.run("--number 1:3 --json out.json");
@@ -226,6 +284,9 @@ TEST_CASE("flags that are misspelt or cannot go together") {
       {"--resume", "--resume needs"},
       {"--json a --csv ./a", "both name"},
       {"--once --json a", "--once"},
+      {"--pmc cache", "not one of basic, memory, flops, all"},
+      {"--emit-trace kineto", "--emit-trace"},
+      {"--once --perf", "--once"},
       {"--timeout -1", "--timeout"},
       {"--config absent.toml", "absent.toml"},
   }));

@@ -1,1 +1,16 @@
 bench_add_suite(cards cards.cpp)
+bench_tests(fleet_tests fleet_test.cpp)
+add_dependencies(fleet_tests cards trouble bench-results)
+target_link_libraries(fleet_tests PRIVATE bench::report)
+target_compile_options(fleet_tests PRIVATE -O0)
+target_compile_definitions(fleet_tests PRIVATE "PROJECT=\"${PROJECT_SOURCE_DIR}\""
+                           "PROGRAMS=\"$<TARGET_FILE_DIR:cards>:$<TARGET_FILE_DIR:bench-results>\"")
+
+find_program(BENCH_OPEN_MPI ompi_info)
+if(TARGET bench-mpi AND BENCH_OPEN_MPI)
+  add_dependencies(fleet_tests bench-mpi)
+  bench_command_test("fleet: Open MPI ranks" $<TARGET_FILE:fleet_tests> "[.mpi]")
+else()
+  bench_missing_test("fleet: Open MPI ranks" "Open MPI")
+endif()
+bench_command_test("fleet: the perf pass" $<TARGET_FILE:fleet_tests> "[.perf]")

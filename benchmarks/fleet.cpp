@@ -1,0 +1,104 @@
+// The time and memory in which `bench-results fleet` judges 4,096 simulated GPUs of 50 cases each, beside the time that
+// `cat` takes to read their files. Eight GPUs are 7% slow in one case, and all have 1% of noise.
+// usage: measure-fleet [GPUS], with bench-results beside it. The files, about 1 GB, go in TMPDIR.
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <bench/report/json.hpp>
+#include <chrono>
+#include <filesystem>
+#include <fstream>
+
+namespace {
+
+using bench::detail::dump;
+using bench::detail::text;
+constexpr int cases = 50;
+
+bool is_planted(int gpu) { return gpu % 512 == 100; }
+
+/// A whole line as a suite writes it, in which "@" stands for the UUID and "#" for the samples.
+std::string line_of(int number) {
+  bench::result r{.name = text("kernel%d", number % 10), .params = {{"type", "fp32"}, {"n", (1 + number / 10) << 26}}};
+  r.device = {"hip", 0, "AMD Instinct MI300X", "gfx942", "@", "0000:1b:00.0", 304, 64, 2100, 192 * bench::Gi};
+  r.device.software = {
+      {"driver", "6.3.42134"}, {"runtime", "6.3.42134"}, {"power_cap_w", 750}, {"partition", "SPX/NPS1"}};
+  r.work = {.flops = 1e9, .bytes = 4e9, .type = bench::dtype::fp32};
+  r.check = bench::check::passed;
+  for (int i = 0; i < 21; ++i) r.samples_s.push_back(1e-3 + 1e-7 * std::sqrt(i));
+  bench::json line = to_json(r);
+  line["samples_s"] = "#";
+  return dump(line);
+}
+
+void write_fleet(const std::string& folder, int gpus) {
+  std::filesystem::create_directories(folder + "/parts");
+  std::vector<std::string> lines(cases);
+  for (int c = 0; c < cases; ++c) lines[static_cast<std::size_t>(c)] = line_of(c);
+  std::mt19937 random{1};
+  std::uniform_real_distribution<double> noise{0.99, 1.01};
+  std::ofstream gathered{folder + "/gathered.json"};
+  for (int gpu = 0; gpu < gpus; ++gpu) {
+    bench::run_info run{text("run%d", gpu), "2026-01-01T12:00:00Z", text("node%d", gpu / 8)};
+    run.details = {{"program", "bench-stream"}, {"rank", gpu}, {"ranks", gpus}};
+    std::string file = R"({"schema": 1, "run": )" + dump(to_json(run)) + R"(, "results": [)";
+    for (int c = 0; c < cases; ++c) {
+      const double centre = 1e-3 * noise(random) / (is_planted(gpu) && c == gpu % cases ? 0.93 : 1);
+      std::string samples;
+      for (int i = 0; i < 21; ++i)
+        bench::detail::append(samples, ",", bench::detail::exact_text(centre * noise(random)));
+      std::string line = lines[static_cast<std::size_t>(c)];
+      line.replace(line.find('@'), 1, text("GPU-%016x", static_cast<unsigned>(gpu)));
+      (file += c == 0 ? "\n" : ",\n") += line.replace(line.find("\"#\""), 3, "[" + samples + "]");
+    }
+    std::ofstream{text("%s/parts/%d.json", folder.c_str(), gpu)} << file << "\n]}\n";
+    gathered << (gpu == 0 ? "[\n" : ",\n") << file << "\n]}";
+  }
+  gathered << "\n]\n";
+}
+
+/// Prints what a command cost. Its output is discarded.
+void time_command(const char* label, std::vector<std::string> command) {
+  std::vector<char*> words(command.size() + 1);
+  for (std::size_t i = 0; i < command.size(); ++i) words[i] = command[i].data();
+  const auto start = std::chrono::steady_clock::now();
+  const pid_t child = ::fork();
+  if (child == 0) {
+    ::dup2(::open("/dev/null", O_WRONLY), STDOUT_FILENO);
+    ::execvp(words[0], words.data());
+    std::_Exit(127);
+  }
+  int status = 0;
+  rusage used{};
+  if (::wait4(child, &status, 0, &used) < 0 || !WIFEXITED(status) || WEXITSTATUS(status) > 1)
+    throw std::runtime_error{command[0] + " failed"};
+  const auto in_s = [](timeval t) { return static_cast<double>(t.tv_sec) + 1e-6 * static_cast<double>(t.tv_usec); };
+  std::printf("%-22s %5.2f s (%5.2f s of CPU), %4ld MiB\n", label,
+              bench::seconds{std::chrono::steady_clock::now() - start}.count(),
+              in_s(used.ru_utime) + in_s(used.ru_stime), used.ru_maxrss / 1024);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const int gpus = argc > 1 ? std::stoi(argv[1]) : 4096;
+  const std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("bench-results");
+  const std::string folder = std::filesystem::temp_directory_path() / text("measure-fleet-%d", getpid());
+  write_fleet(folder, gpus);
+  std::printf("%d GPUs x %d cases, %ju MiB of JSON. Target: 5 s and 1 GB\n", gpus, cases,
+              std::filesystem::file_size(folder + "/gathered.json") >> 20);
+  time_command("cat", {"cat", folder + "/gathered.json"});
+  int mistakes = 0;
+  for (const auto& [label, source] : {std::pair{"a file for each GPU", "/parts"}, {"one file", "/gathered.json"}}) {
+    time_command(label, {program, "fleet", folder + source, "--floor", "60", "--json", folder + "/verdict", "--report",
+                         folder + "/page.html"});
+    const bench::json devices = bench::json::parse(std::ifstream{folder + "/verdict"}).at("devices");
+    mistakes += std::abs(gpus - static_cast<int>(devices.size()));
+    for (const bench::json& d : devices)
+      mistakes += d.at("passed") == is_planted(std::stoi(d.at("id").get<std::string>().substr(4), nullptr, 16)) ? 1 : 0;
+  }
+  std::printf("GPUs misjudged: %d\n", mistakes);
+  std::filesystem::remove_all(folder);
+  return mistakes == 0 ? 0 : 1;
+}
