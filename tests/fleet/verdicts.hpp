@@ -104,7 +104,7 @@ TEST_CASE("a card that lacks a benchmark, or a host that fell back on its CPU, f
   f.cards[1].results[0].status = bench::status::skipped;
   f.cards[1].results[0].samples_s.clear();
   f.cards[3].results[0].device = {.backend = "cpu", .name = "Xeon"};
-  CHECK(f.judged() == "Xeon no GPU, GPU-1 missing");
+  CHECK(f.judged() == "GPU-1 missing, Xeon no GPU");
 }
 
 TEST_CASE("the GPUs that were expected and never reported are named") {
