@@ -101,14 +101,9 @@ dnn::problem problem_of(const params& p, const bench::device_info& device) {
 }
 
 dnn::builtin::tiling tiling_of(const params& p) {
-  std::vector<int> sizes;
-  for (const std::string& size : p.tile.empty() ? std::vector<std::string>{"0", "0"} : bench::app::split(p.tile, 'x'))
-    sizes.push_back(bench::app::for_flag("tile", [&] { return bench::app::parse_as<std::uint16_t>(size); }));
-  if (sizes.size() < 2 || sizes.size() > 3 || (!p.tile.empty() && sizes[0] * sizes[1] == 0))
-    reject("--tile: '%s' is not MxN or MxNxK", p.tile.c_str());
   if (std::max({p.stages, p.splits, p.cluster}) > 4096) reject("--stages, --splits and --cluster are at most 4096");
-  sizes.resize(3);
-  return {sizes[0], sizes[1], sizes[2], static_cast<int>(p.stages), static_cast<int>(p.splits), static_cast<int>(p.cluster), p.portable};
+  const dnn::builtin::tiling tile = dnn::parse_tile(p.tile);
+  return {tile.m, tile.n, tile.k, static_cast<int>(p.stages), static_cast<int>(p.splits), static_cast<int>(p.cluster), p.portable};
 }
 
 }  // namespace gemm_suite

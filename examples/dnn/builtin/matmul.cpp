@@ -4,16 +4,25 @@
 namespace dnn::builtin {
 namespace {
 
-const char* order_of(const tensor& t, const operand_format& format) {
+tiled_plan plan_for(const matmul& op, const bench::device_info& device) {
+  const arithmetic how = arithmetic_for(op.a.type, op.b.type, device, op.quantise_a);
+  return {how, device, order_of(op.b, how.b) == "runs", scale_depth(op)};
+}
+
+}  // namespace
+
+std::string order_of(const tensor& t, const operand_format& format) {
   if (t.has_aligned_runs(-1) && t.dim(-1) % format.count == 0) return "runs";
   return t.stride(-2) < t.stride(-1) && t.dim(-2) > 1 ? "along_rows" : "along_k";
 }
 
-tiled_plan plan_for(const matmul& op, const bench::device_info& device) {
-  return {arithmetic_for(op.a.type, op.b.type, device, op.quantise_a), device, scale_depth(op)};
+config with_orders(config c, const std::string& a, const std::string& b) {
+  return c.member("  static constexpr auto a_order = dnn::order::" + a + ", b_order = dnn::order::" + b + ";");
 }
 
-}  // namespace
+bench::rtc::source gemm_source() {
+  return bench::rtc::source::join({tiled_plan::source(), sliced_product::source(), bench::embedded::gemm_hip()});
+}
 
 program lower(const matmul& op, const bench::device_info& device, const tiling& wish) {
   if (const std::vector<rated_tiling> own = hopper_tilings(op, device, wish); !own.empty())
@@ -21,12 +30,9 @@ program lower(const matmul& op, const bench::device_info& device, const tiling& 
   const tiled_plan plan = plan_for(op, device);
   const tiling t = plan.tilings(size_of(op), wish).front().tiles;
   const sliced_product product{op, t.splits, plan.grain(t)};
-  config c = product.with_results(plan.config_of(t));
-  c.member(bench::detail::text("  static constexpr auto a_order = dnn::order::%s, b_order = dnn::order::%s;",
-                               order_of(op.a, plan.how().a), order_of(op.b, plan.how().b)));
-  const auto source = bench::rtc::source::join({tiled_plan::source(), sliced_product::source(), bench::embedded::gemm_hip()});
+  const config c = with_orders(product.with_results(plan.config_of(t)), order_of(op.a, plan.how().a), order_of(op.b, plan.how().b));
   program out = product.around(
-      step_of({source, "gemm", "product_arguments"}, c, plan.geometry_of(t, product.tiles(t.m, t.n)),
+      step_of({gemm_source(), "gemm", "product_arguments"}, c, plan.geometry_of(t, product.tiles(t.m, t.n)),
               [product](const addresses& at, void* workspace) { return product.arguments(at, workspace); }),
       plan.method_of(t));
   out.emulated_in = plan.how().emulated_in;

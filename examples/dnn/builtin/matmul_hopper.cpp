@@ -4,6 +4,7 @@
 #include "gemm_hopper.hip.hpp"
 #include "hopper.hip.hpp"
 #include "product.hpp"
+#include "tensor_map.hpp"
 
 namespace dnn::builtin {
 namespace {
@@ -54,7 +55,9 @@ std::vector<rated_tiling> hopper_tilings(const matmul& op, const bench::device_i
   std::vector<rated_tiling> out;
   const auto allowed = [](int wished, int value) { return wished == 0 || wished == value; };
   const int k = line_bytes / static_cast<int>(op.a.element_bytes());
-  for (const auto& [m, n] : {std::pair{128, 256}, {128, 128}, {128, 64}, {64, 256}, {64, 128}, {64, 64}}) {
+  for (const auto& [m, n] : {std::pair{128, 256}, {128, 192}, {128, 160}, {128, 128}, {128, 64}, {64, 256}, {64, 160}, {64, 128}, {64, 64}}) {
+    // Transposed boxes are 64 wide, and a scale covers 128 columns.
+    if (n > 128 && n < 256 && (is_transposed(op.b) || scale_depth(op) != 0)) continue;
     if (!allowed(wish.m, m) || !allowed(wish.n, n) || !allowed(wish.k, k)) continue;
     const int fitting = static_cast<int>(device.shared_bytes_per_block - extra_shared_bytes(m, n)) / ((m + n) * line_bytes);
     if (wish.stages == 1 || wish.stages > std::min(fitting, 16))
@@ -67,19 +70,21 @@ std::vector<rated_tiling> hopper_tilings(const matmul& op, const bench::device_i
       }
     }
   }
-  if (out.empty() && wish.cluster > 1) throw bench::skip{"a cluster has 1 or 2 blocks, whose tiles are 64 or 128 by 128 or 256"};
+  if (out.empty() && wish.cluster > 1) throw bench::skip{"a cluster has 1 or 2 blocks, with tiles of more than 64 columns"};
   sort_by_cycles(out);
   return out;
 }
 
 program lower_for_hopper(const matmul& op, const bench::device_info& device, const tiling& t) {
   const sliced_product product{op, t.splits, t.k};
+  const int b_box = is_transposed(op.b) ? 64 : t.n / t.cluster;
   const config c = product.with_results(config{}
                                             .type("element", op.a.type)
                                             .number("tile_m", t.m)
                                             .number("tile_n", t.n)
                                             .number("stages", t.stages)
                                             .number("cluster", t.cluster)
+.number("b_box", b_box)
                                             .flag("a_transposed", is_transposed(op.a))
                                             .flag("b_transposed", is_transposed(op.b))
                                             .flag("promotes", op.a.element_bytes() == 1 && op.a.type != dtype::int8));
@@ -88,8 +93,8 @@ program lower_for_hopper(const matmul& op, const bench::device_info& device, con
   const kernel_text kernel{source, "gemm_hopper", "hopper_arguments", t.cluster > 1 ? "__cluster_dims__(2, 1, 1)" : ""};
   return product.around(
       step_of(kernel, c, {as_size(index{clusters} * t.cluster), as_size(2 * index{t.m} + 128), shared_bytes(t)},
-              [product, op](const addresses& at, void* workspace) {
-                return hopper_arguments{map_of(op.a, at[op.a], axes_of(op.a, op.c)), map_of(op.b, at[op.b], axes_of(op.b, op.c)),
+              [product, op, b_box](const addresses& at, void* workspace) {
+                return hopper_arguments{map_of(op.a, at[op.a], axes_of(op.a, op.c)), map_of(op.b, at[op.b], axes_of(op.b, op.c), b_box),
                                         product.arguments(at, workspace)};
               }),
       bench::detail::text("wgmma, tile %dx%dx%d, %d stages, cluster %d", t.m, t.n, t.k, t.stages, t.cluster));

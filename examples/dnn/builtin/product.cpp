@@ -11,6 +11,15 @@ index rows_of(const scaling& s) { return s && s.values.type != dtype::e8m0 ? s.r
 
 }  // namespace
 
+void require_float_result(const tensor& result) {
+  if (result.type > dtype::bf16) throw bench::skip{std::string{"the built-in kernels write no product as "} + name_of(result.type)};
+}
+
+arithmetic unscaled_arithmetic(dtype a, dtype b, const bench::device_info& device) {
+  if (a == dtype::mxfp4 || b == dtype::mxfp4) throw bench::skip{"only a matmul takes MXFP4"};
+  return arithmetic_for(a, b, device);
+}
+
 int scale_depth(const matmul& op) {
   const index a = rows_of(op.a_scale) != 0 ? op.a_scale.depth : 0;
   const index b = rows_of(op.b_scale) != 0 ? op.b_scale.depth : 0;
@@ -26,7 +35,7 @@ sliced_product::sliced_product(matmul op, int splits, int grain)
       written_{op_.c} {
   narrowed(std::max(op_.m(), op_.n()), "rows");
   narrowed(op_.batches(), "the batch");
-  if (op_.c.type > dtype::bf16) throw bench::skip{std::string{"the built-in kernels write no product as "} + name_of(op_.c.type)};
+  require_float_result(op_.c);
   for (int axis = op_.c.rank() - 3; axis >= 0; --axis)
     if (op_.c.dim(axis) != 1) batch_axes_.push_back(axis);
   if (batch_axes_.size() > most_batch_axes) throw bench::skip{"the built-in kernels take a batch of at most four axes"};

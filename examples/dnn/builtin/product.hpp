@@ -1,7 +1,7 @@
 // The host's side of kernels/product.hip, which both kernels of a matmul share.
 #pragma once
 
-#include "kernels/product_arguments.hip"
+#include "arguments.hpp"
 #include "tiled.hpp"
 
 namespace dnn::builtin {
@@ -42,15 +42,20 @@ class sliced_product {
   tensor written_;
 };
 
+/// All that kernels/gemm.hip needs, and itself.
+bench::rtc::source gemm_source();
+/// The `order` of gemm.hip in which an operand, whose last axis is k, is best read.
+std::string order_of(const tensor& t, const operand_format& format);
+config with_orders(config c, const std::string& a, const std::string& b);
+/// Both skip the case unless they can.
+void require_float_result(const tensor& result);
+arithmetic unscaled_arithmetic(dtype a, dtype b, const bench::device_info& device);
+
 /// Best first. Empty if Hopper's own kernel cannot do it, or was not wished for.
 std::vector<rated_tiling> hopper_tilings(const matmul& op, const bench::device_info& device, const tiling& wish);
 program lower_for_hopper(const matmul& op, const bench::device_info& device, const tiling& t);
 
 /// The likeliest few that agree with the wish, for tuning.
 std::vector<tiling> tilings_to_try(const matmul& op, const bench::device_info& device, const tiling& wish);
-
-/// For `hopper::load_box`: up to four axes of a tensor, the contiguous one first. A box is 128 bytes of that, by 64
-/// lines along the second.
-tensor_map map_of(const tensor& t, void* data, const std::vector<int>& axes);
 
 }  // namespace dnn::builtin

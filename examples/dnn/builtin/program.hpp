@@ -25,6 +25,11 @@ struct program {
 };
 
 /// Throws `bench::skip` for what the kernels cannot do.
+program lower(const attention& op, const bench::device_info& device, const tiling& wish);
+program lower(const attention_backward& op, const bench::device_info& device, const tiling& wish);
+program lower(const convolution& op, const bench::device_info& device, const tiling& wish);
+program lower(const grouped_matmul& op, const bench::device_info& device, const tiling& wish);
+program lower(const grouped_matmul_backward& op, const bench::device_info& device, const tiling& wish);
 program lower(const matmul& op, const bench::device_info& device, const tiling& wish);
 template <class Operation>
 program lower(const Operation& op, const bench::device_info& /*device*/, const tiling& /*wish*/) {

@@ -1,18 +1,18 @@
-#include "product.hpp"
+#include "tensor_map.hpp"
 
 #ifdef BENCH_USE_CUDA
 #include <cuda.h>
 
 #include <bench/backend/gpu/library.hpp>
 
-dnn::tensor_map dnn::builtin::map_of(const tensor& t, void* data, const std::vector<int>& axes) {
+dnn::tensor_map dnn::builtin::map_of(const tensor& t, void* data, const std::vector<int>& axes, int lines) {
   cuuint64_t dims[] = {1, 1, 1, 1};
   cuuint64_t strides[] = {16, 16, 16, 16};  // an axis of one element may have any that is aligned
   for (std::size_t i = 0; i < axes.size(); ++i) {
     dims[i] = as_size(t.dim(axes[i]));
     if (dims[i] != 1) strides[i] = as_size(t.stride(axes[i]) * t.element_bytes());
   }
-  const cuuint32_t box[] = {static_cast<cuuint32_t>(128 / t.element_bytes()), 64, 1, 1};
+  const cuuint32_t box[] = {static_cast<cuuint32_t>(128 / t.element_bytes()), static_cast<cuuint32_t>(lines), 1, 1};
   const cuuint32_t steps[] = {1, 1, 1, 1};
   const auto encode = BENCH_SYMBOL(bench::detail::shared_library{"libcuda.so.1"}, cuTensorMapEncodeTiled);
   if (encode == nullptr) throw bench::error{"the CUDA driver is too old for tensor maps"};
@@ -25,7 +25,7 @@ dnn::tensor_map dnn::builtin::map_of(const tensor& t, void* data, const std::vec
   return bench::portable::same_bits<tensor_map>(map);
 }
 #else
-dnn::tensor_map dnn::builtin::map_of(const tensor& /*t*/, void* /*data*/, const std::vector<int>& /*axes*/) {
+dnn::tensor_map dnn::builtin::map_of(const tensor& /*t*/, void* /*data*/, const std::vector<int>& /*axes*/, int /*lines*/) {
   throw bench::error{"this program was built without CUDA"};
 }
 #endif

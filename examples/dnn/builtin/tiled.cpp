@@ -7,6 +7,7 @@
 #include "formats.hip.hpp"
 #include "fragments.hip.hpp"
 #include "matrix/instructions.hpp"
+#include "skinny.hip.hpp"
 #include "stager.hip.hpp"
 #include "tiled.hip.hpp"
 
@@ -32,16 +33,20 @@ void sort_by_cycles(std::vector<rated_tiling>& all) {
   std::stable_sort(all.begin(), all.end(), [](const rated_tiling& a, const rated_tiling& b) { return a.cycles < b.cycles; });
 }
 
-tiled_plan::tiled_plan(arithmetic how, const bench::device_info& device, int promote_k)
-    : how_{std::move(how)}, device_{device}, promote_k_{promote_k == 0 && how_.narrow_sums ? 128 : promote_k} {}
+tiled_plan::tiled_plan(arithmetic how, const bench::device_info& device, bool b_in_runs, int promote_k)
+    : how_{std::move(how)}, device_{device}, promote_k_{promote_k == 0 && how_.narrow_sums ? 128 : promote_k},
+      allows_direct_{b_in_runs && promote_k_ == 0 && how_.family != "vector units" && how_.b.bits >= 8 && how_.b.bits <= 16} {}
+
+int tiled_plan::least_k(const tiling& t) const { return std::max({how_.k, how_.a.unit, how_.b.unit * (is_direct(t) ? 4 : 1)}); }
 
 bench::rtc::source tiled_plan::source() {
   using namespace bench::embedded;
-  return bench::rtc::source::join({matrix::source(), formats_hip(), fragments_hip(), stager_hip(), tiled_hip()});
+  return bench::rtc::source::join({matrix::source(), formats_hip(), fragments_hip(), stager_hip(), skinny_hip(), tiled_hip()});
 }
 
 /// At least four waves, and more until a lane's sums leave room for the rest. NVIDIA's asynchronous copies need none.
 tiled_plan::waves tiled_plan::waves_of(const tiling& t) const {
+  if (is_direct(t)) return {1, std::clamp(t.n / 16, 1, t.n > 128 ? 8 : 4)};
   const bool roomy = how_.family == "mma" && how_.verbatim;
   const int sums_in_lane = (roomy ? 128 : 64) / (how_.wide_sums ? 2 : 1) / (promote_k_ != 0 ? 2 : 1);
   const int wanted = std::max(4, t.m * t.n / (device_.wave_size * sums_in_lane));
@@ -60,23 +65,24 @@ tiled_plan::waves tiled_plan::waves_of(const tiling& t) const {
 }
 
 std::size_t tiled_plan::shared_bytes(const tiling& t) const {
-  const index stage = index{t.m} * (t.k * how_.a.bits / 8 + 16) + index{t.n} * (t.k * how_.b.bits / 8 + 16);
+  const index stage = index{t.m} * (t.k * how_.a.bits / 8 + 16) + index{is_direct(t) ? 0 : t.n} * (t.k * how_.b.bits / 8 + 16);
   const index results = index{waves_of(t).down} * how_.m * (t.n + 8) * (how_.wide_sums ? 8 : 4);
   return as_size(std::max(stage * t.stages, results));
 }
 
 tiling tiled_plan::completed(tiling t) const {
   const bool is_async = device_.backend == "cuda" && how_.verbatim;
-  const int least_k = std::max({how_.k, how_.a.unit, how_.b.unit});
   const bool k_is_open = t.k == 0;
   if (k_is_open) {
     const int row_bytes = t.m + t.n <= 96 ? 256 : t.m + t.n <= 192 || (is_async && how_.family == "mma") ? 128 : 64;
-    t.k = std::max(least_k, std::min(8 * row_bytes / how_.a.bits, promote_k_ != 0 ? promote_k_ : 512));
+    t.k = std::max(least_k(t), std::min(8 * row_bytes / how_.a.bits, promote_k_ != 0 ? promote_k_ : 512));
   }
+  // About 128 bytes are then on their way to each lane.
+  if (k_is_open && is_direct(t)) t.k = std::min(512, how_.b.unit * (how_.family == "wmma" ? 4 : t.n < 128 ? 16 : 8));
   const bool stages_are_open = t.stages == 0;
-  if (stages_are_open) t.stages = is_async ? 3 : 2;
+  if (stages_are_open) t.stages = is_async && !is_direct(t) ? 3 : 2;
   while (stages_are_open && t.stages > 2 && shared_bytes(t) > device_.shared_bytes_per_block) --t.stages;
-  while (k_is_open && t.k > least_k && shared_bytes(t) > device_.shared_bytes_per_block) t.k /= 2;
+  while (k_is_open && t.k > least_k(t) && shared_bytes(t) > device_.shared_bytes_per_block) t.k /= 2;
   t.cluster = 0;
   t.portable = true;
   return t;
@@ -85,10 +91,10 @@ tiling tiled_plan::completed(tiling t) const {
 std::string tiled_plan::flaw_of(const tiling& t) const {
   const auto fits = [](int x, int least, int most) { return x >= least && x <= most && std::has_single_bit(static_cast<unsigned>(x)); };
   const int least_n = std::max(how_.n, 16);
-  const int least_k = std::max({how_.k, how_.a.unit, how_.b.unit});
   const int most_k = promote_k_ != 0 ? promote_k_ : 512;
-  if (!fits(t.m, 16, 256) || !fits(t.n, least_n, 256) || !fits(t.k, least_k, most_k))
-    return text("a tile's m, n and k are powers of two here, from 16, %d and %d up to 256, 256 and %d", least_n, least_k, most_k);
+  if (!fits(t.m, 16, 256) || !fits(t.n, least_n, 256) || !fits(t.k, least_k(t), most_k))
+    return text("a tile's m, n and k are powers of two here, from 16, %d and %d up to 256, 256 and %d", least_n, least_k(t), most_k);
+  if (is_direct(t) && t.stages != 2) return "a tile of so few rows has 2 stages";
   if (t.stages < 2 || t.stages > 8) return "there must be 2 to 8 stages";
   if (const waves w = waves_of(t); w.down * w.across * device_.wave_size > 1024) return "the tile needs more than 1024 threads";
   if (shared_bytes(t) <= device_.shared_bytes_per_block) return {};
@@ -103,7 +109,7 @@ double tiled_plan::cycles(const product_size& size, const tiling& t) const {
   const double each = std::ceil(blocks / device_.compute_units);
   const double resident = std::clamp(std::floor(static_cast<double>(device_.shared_bytes_per_unit) / static_cast<double>(shared_bytes(t))), 1.0, 4.0);
   const double products_per_cycle = how_.a.bits >= 32 ? 128 : 16384 / how_.a.bits;
-  const double busy = t.m * t.n / products_per_cycle + (t.m * how_.a.bits + t.n * how_.b.bits) / 512.0;
+  const double busy = t.m * t.n / products_per_cycle + (t.m * how_.a.bits + t.n * how_.b.bits * (is_direct(t) ? 0.75 : 1)) / 512.0;
   const double waiting = 1000.0 / (t.k * (t.stages - 1));
   const auto length = static_cast<double>(bench::round_up(as_size(ceil_div(size.k, t.splits)), as_size(t.k)));
   return std::max(each * busy, std::ceil(each / resident) * waiting) * length + each * (500 + t.m * t.n / 8.0) +
@@ -112,6 +118,7 @@ double tiled_plan::cycles(const product_size& size, const tiling& t) const {
 
 std::vector<rated_tiling> tiled_plan::tilings(const product_size& size, const tiling& wish) const {
   std::vector<std::pair<int, int>> shapes{{128, 128}, {128, 64}, {64, 128}, {64, 64}, {32, 64}, {16, 64}};
+  if (allows_direct_) shapes.insert(shapes.end(), {{32, 128}, {16, 128}});
   if (wish.m != 0) shapes = {{wish.m, wish.n}};
   std::vector<rated_tiling> out;
   std::string flaw;
@@ -145,6 +152,7 @@ config tiled_plan::config_of(const tiling& t) const {
       .number("waves_m", w.down)
       .number("waves_n", w.across)
       .number("stages", t.stages)
+      .flag("b_direct", is_direct(t))
       .number("promote_k", promote_k_);
 }
 

@@ -56,7 +56,8 @@ void sort_by_cycles(std::vector<rated_tiling>& all);
 class tiled_plan {
  public:
   /// `promote_k` is as in tiled.hip; the arithmetic may need it where the caller does not.
-  tiled_plan(arithmetic how, const bench::device_info& device, int promote_k = 0);
+  /// With `b_in_runs`, tiles of few rows take the second operand straight into registers.
+  tiled_plan(arithmetic how, const bench::device_info& device, bool b_in_runs, int promote_k = 0);
 
   /// Those that agree with the wish, best first. Skips the case if there is none.
   [[nodiscard]] std::vector<rated_tiling> tilings(const product_size& size, const tiling& wish) const;
@@ -77,6 +78,8 @@ class tiled_plan {
     int across = 1;
   };
 
+  [[nodiscard]] bool is_direct(const tiling& t) const { return allows_direct_ && t.m <= 32; }
+  [[nodiscard]] int least_k(const tiling& t) const;
   [[nodiscard]] waves waves_of(const tiling& t) const;
   [[nodiscard]] std::size_t shared_bytes(const tiling& t) const;
   [[nodiscard]] tiling completed(tiling t) const;
@@ -87,6 +90,7 @@ class tiled_plan {
   arithmetic how_;
   bench::device_info device_;
   int promote_k_;
+  bool allows_direct_;
 };
 
 }  // namespace dnn::builtin

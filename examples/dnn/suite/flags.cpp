@@ -129,6 +129,17 @@ std::vector<std::string> engines_asked_for(const plan& p, const std::function<pr
   return asked;
 }
 
+builtin::tiling parse_tile(const std::string& text) {
+  if (text.empty()) return {};
+  std::vector<int> sizes;
+  for (const std::string& size : bench::app::split(text, 'x'))
+    sizes.push_back(for_flag("tile", [&] { return bench::app::parse_as<std::uint16_t>(size); }));
+  if (sizes.size() < 2 || sizes.size() > 3 || std::count(sizes.begin(), sizes.end(), 0) != 0)
+    reject("--tile: '%s' is not MxN or MxNxK", text.c_str());
+  sizes.resize(3);
+  return {sizes[0], sizes[1], sizes[2]};
+}
+
 void require_size(const char* name, index size) {
   if (size < 1) reject("%s must be at least 1, not %jd", name, std::intmax_t{size});
 }

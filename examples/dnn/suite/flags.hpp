@@ -35,6 +35,9 @@ index parallel_degree(const bench::app::plan& p);
 /// Those of --engine, or else the device's defaults for this problem and the plug-ins that other flags speak of.
 std::vector<std::string> engines_asked_for(const bench::app::plan& p, const std::function<problem()>& example);
 
+/// "MxN", "MxNxK", or "" for none.
+builtin::tiling parse_tile(const std::string& text);
+
 /// Throws a `usage_error` that names the size unless it is at least 1.
 void require_size(const char* name, index size);
 

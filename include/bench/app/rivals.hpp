@@ -50,9 +50,9 @@ struct contest {
       if (!times) continue;
       result& r = c.results[i];
       set(r.figures, "relative_speed", 1 / times->value);
-      set(r.figures, "verdict", name_of(times->verdict));
       set(r.metrics, "relative_to", label_of(c.results[baseline]));
       if (!times->range) continue;
+      set(r.figures, "verdict", name_of(times->verdict));
       set(r.metrics, "relative_speed_low", 1 / times->range->high);
       set(r.metrics, "relative_speed_high", 1 / times->range->low);
     }

@@ -95,6 +95,39 @@ __device__ inline void load_b(matrix::b_fragment<I> (&out)[Count], const u8* row
     out[i] = matrix::load_b<I>(reinterpret_cast<const word*>(rows + i * I::n * Pitch), Pitch / sizeof(word), lane);
 }
 
+// The same from a tile whose rows run across k. NVIDIA loads two fragments side by side, and the others one.
+template <class I, class T, int Pitch, int Count>
+__device__ inline void load_b_transposed(matrix::b_fragment<I> (&out)[Count], const u8* rows, int lane) {
+#if !BENCH_AMD
+  if constexpr (is_mma<I>) {
+    load_four_blocks<true>(out[0].at[0], out[0].at[1], out[1].at[0], out[1].at[1], rows + lane % 16 * Pitch + lane / 16 * 16);
+    return;
+  }
+#endif
+  constexpr int each = sizeof(typename I::word) / sizeof(T);
+#pragma unroll
+  for (int i = 0; i < I::b_words; ++i) {
+    const matrix::place p = I::b_place(lane, i);
+    pack<T, each> elements;
+#pragma unroll
+    for (int e = 0; e < each; ++e) elements.at[e] = reinterpret_cast<const T*>(rows + (p.column * each + e) * Pitch)[p.row];
+    out[0].at[i] = same_bits<typename I::word>(elements);
+  }
+}
+
+// Orders a wave's accesses to shared memory. Without a GPU, a shuffle is what makes the lanes meet.
+__device__ inline void sync_wave() {
+#if !BENCH_AMD
+  __syncwarp();
+#elif defined(__AMDGCN__)
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#else
+  bench::shuffle_xor(0, 1);
+#endif
+}
+
 // Copies to shared memory that pass no register, where the GPU has them.
 #if !BENCH_AMD && __CUDA_ARCH__ >= 800
 constexpr bool has_async_copies = true;

@@ -2,7 +2,7 @@
 // too, while each other warpgroup multiplies 64 rows. The blocks of a cluster take tiles above each other and share `b`.
 //
 // Beyond product.hip, the config has `element`, `tile_m`, `tile_n`, `stages`, `cluster`, `a_transposed`,
-// `b_transposed`, and `promotes`: FP8's sums keep about 14 bits, so each stage's are added to a total in fp32.
+// `b_transposed`, `b_box` (the rows of `b` in a box), and `promotes`: FP8's sums keep about 14 bits, so each stage's are added to a total in fp32.
 namespace dnn {
 
 template <class C>
@@ -11,7 +11,7 @@ class hopper_gemm {
   static constexpr int tile_k = hopper::line_bytes / sizeof(typename C::element);
   static constexpr int a_bytes = C::tile_m * hopper::line_bytes, stage_bytes = a_bytes + C::tile_n * hopper::line_bytes;
   // A total and a part as wide would not fit in the registers.
-  static constexpr int width = C::promotes ? least(C::tile_n, 128) : C::tile_n;
+  static constexpr int width = C::promotes && C::tile_n == 256 ? 128 : C::tile_n;
   using instruction = hopper::wgmma<typename C::element, width>;
   using sum = typename instruction::sum;
   using tile = product_tile<C>;
@@ -68,9 +68,9 @@ class hopper_gemm {
       for (int box = 0; box < groups; ++box)
         load_box<C::a_transposed, 1>(stage + box * hopper::box_bytes, p_.a, t.first_row + 64 * box, k, a_entry);
 #pragma unroll
-      for (int turn = 0; turn < C::tile_n / 64 / C::cluster; ++turn) {
-        const int box = turn * C::cluster + rank();
-        load_box<C::b_transposed, C::cluster>(stage + a_bytes + box * hopper::box_bytes, p_.b, t.first_column + 64 * box, k, b_entry);
+      for (int turn = 0; turn < C::tile_n / C::b_box / C::cluster; ++turn) {
+        const int first = (turn * C::cluster + rank()) * C::b_box;
+        load_box<C::b_transposed, C::cluster>(stage + a_bytes + first * hopper::line_bytes, p_.b, t.first_column + first, k, b_entry);
       }
     }
   }
@@ -134,9 +134,8 @@ class hopper_gemm {
   // While one warpgroup adds, the other has the matrix units.
   __device__ void promote_stage(float (&total)[C::tile_n / 2], const tile& t, int group, int k) const {
     constexpr int pieces = C::tile_n / width;
-    float factors[pieces][2];
-#pragma unroll
-    for (int i = 0; i < 2 * pieces; ++i) factors[i / 2][i % 2] = t.factor(64 * group + hopper::row_of(i % 2 * 2), i / 2 * width, k);
+    float of_rows[] = {t.row_factor(64 * group + hopper::row_of(0), k), t.row_factor(64 * group + hopper::row_of(2), k)};
+    float of_columns[] = {t.column_factor(0, k), t.column_factor((pieces - 1) * width, k)};
     ring_.await_full();
 #pragma unroll
     for (int piece = 0; piece < pieces; ++piece) {
@@ -144,8 +143,9 @@ class hopper_gemm {
       multiply(part, group, piece * width, false);
       hopper::wait<0>(part);
       if (piece == pieces - 1) release(ring_.empty());
+      if constexpr (C::scale_depth != 0) hopper::pin(of_columns[piece]);  // or the products would wait for its load
 #pragma unroll
-      for (int i = 0; i < width / 2; ++i) total[piece * width / 2 + i] += factors[piece][i / 2 % 2] * part[i];
+      for (int i = 0; i < width / 2; ++i) total[piece * width / 2 + i] += of_rows[i / 2 % 2] * of_columns[piece] * part[i];
     }
   }
 

@@ -1,9 +1,9 @@
-// Hopper's asynchronous machinery: barriers in shared memory, the bulk tensor copy, and wgmma in three widths.
+// Hopper's asynchronous machinery: barriers in shared memory, the bulk tensor copy, and wgmma in several widths.
 namespace dnn::hopper {
 
 __device__ inline u32 address_of(const void* shared) { return static_cast<u32>(__cvta_generic_to_shared(shared)); }
 
-// A box is what one bulk copy brings: 64 lines of 128 bytes, swizzled.
+// A box is what one bulk copy brings: lines of 128 bytes, swizzled. There are 64 unless its map says otherwise.
 constexpr int box_lines = 64, line_bytes = 128, box_bytes = box_lines * line_bytes;
 
 // The dynamic shared memory from its first multiple of 1024, as the swizzle needs.
@@ -175,11 +175,17 @@ struct wgmma;
 #define BENCH_16(S, i) BENCH_4(S, i), BENCH_4(S, i + 4), BENCH_4(S, i + 8), BENCH_4(S, i + 12)
 #define BENCH_OF_64(S) BENCH_16(S, 0), BENCH_16(S, 16)
 #define BENCH_OF_128(S) BENCH_OF_64(S), BENCH_16(S, 32), BENCH_16(S, 48)
-#define BENCH_OF_256(S) BENCH_OF_128(S), BENCH_16(S, 64), BENCH_16(S, 80), BENCH_16(S, 96), BENCH_16(S, 112)
+#define BENCH_OF_160(S) BENCH_OF_128(S), BENCH_16(S, 64)
+#define BENCH_OF_192(S) BENCH_OF_160(S), BENCH_16(S, 80)
+#define BENCH_OF_256(S) BENCH_OF_192(S), BENCH_16(S, 96), BENCH_16(S, 112)
 #define BENCH_TEN(t) "%" t "0, %" t "1, %" t "2, %" t "3, %" t "4, %" t "5, %" t "6, %" t "7, %" t "8, %" t "9, "
 #define BENCH_THIRTY(a, b, c) BENCH_TEN(a) BENCH_TEN(b) BENCH_TEN(c)
 #define BENCH_LIST_64 BENCH_THIRTY("", "1", "2") "%30, %31"
 #define BENCH_LIST_128 BENCH_THIRTY("", "1", "2") BENCH_THIRTY("3", "4", "5") "%60, %61, %62, %63"
+#define BENCH_LIST_160 BENCH_THIRTY("", "1", "2") BENCH_THIRTY("3", "4", "5") BENCH_TEN("6") \
+                       "%70, %71, %72, %73, %74, %75, %76, %77, %78, %79"
+#define BENCH_LIST_192 BENCH_THIRTY("", "1", "2") BENCH_THIRTY("3", "4", "5") BENCH_THIRTY("6", "7", "8") \
+                       "%90, %91, %92, %93, %94, %95"
 #define BENCH_LIST_256 BENCH_THIRTY("", "1", "2") BENCH_THIRTY("3", "4", "5") BENCH_THIRTY("6", "7", "8") \
                        BENCH_THIRTY("9", "10", "11") "%120, %121, %122, %123, %124, %125, %126, %127"
 
@@ -215,6 +221,8 @@ struct wgmma;
   BENCH_BYTES(int8, int, "+r", "k32.s32.s8.s8", "", N, P, A, B)
 BENCH_WIDTH(64, 32, 33, 34, 35, 36, 37, 38)
 BENCH_WIDTH(128, 64, 65, 66, 67, 68, 69, 70)
+BENCH_WIDTH(160, 80, 81, 82, 83, 84, 85, 86)
+BENCH_WIDTH(192, 96, 97, 98, 99, 100, 101, 102)
 BENCH_WIDTH(256, 128, 129, 130, 131, 132, 133, 134)
 // clang-format on
 

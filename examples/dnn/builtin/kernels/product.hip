@@ -13,6 +13,13 @@ __device__ inline T* entry_of(const matrices& t, const product_arguments& p, int
   return data;
 }
 
+// The row and the column of a tile. Those that run at the same time form a patch, eight high, whose operands stay in L2.
+__device__ inline pack<int, 2> tile_in_patches(int number, int down, int across) {
+  const int band = number / across / 8 * 8;
+  const int height = least(8, down - band);
+  return {{band + (number - band * across) % height, (number - band * across) / height}};
+}
+
 template <class C>
 struct product_tile {
   using result = typename C::result;
@@ -25,18 +32,16 @@ struct product_tile {
     return ((p.m - 1) / rows + 1) * ((p.n - 1) / C::tile_n + 1) * p.splits * p.batch_count;
   }
 
-  // Tiles of `rows` rows. Those that run at the same time form a patch, eight tiles high, whose operands stay in L2.
+  // Tiles of `rows` rows.
   __device__ product_tile(const product_arguments& arguments, int number, int rows) : p(arguments) {
     const int down = (p.m - 1) / rows + 1;
     const int across = (p.n - 1) / C::tile_n + 1;
     const int slice = number / (down * across);
-    const int place = number % (down * across);
-    const int band = place / across / 8 * 8;
-    const int height = least(8, down - band);
+    const pack<int, 2> place = tile_in_patches(number % (down * across), down, across);
     batch = slice / p.splits;
     split = slice % p.splits;
-    first_row = (band + (place - band * across) % height) * rows;
-    first_column = (place - band * across) / height * C::tile_n;
+    first_row = place.at[0] * rows;
+    first_column = place.at[1] * C::tile_n;
     first_k = split * p.split_k;
     end_k = first_k + least(p.split_k, p.k - first_k);
   }
@@ -53,13 +58,14 @@ struct product_tile {
       return entry_of<const float, C>(scales, p, batch)[row / Rows * scales.row + block * scales.column];
   }
 
-  __device__ float factor(int row, int column, int k) const {
-    if constexpr (C::scale_depth == 0)
-      return 1;
-    else
-      return scale_at<C::a_scale_rows>(p.a_scale, row_at(row), k / C::scale_depth) *
-             scale_at<C::b_scale_rows>(p.b_scale, column_at(column), k / C::scale_depth);
+  // The scales of the block that holds k.
+  __device__ float row_factor(int row, int k) const {
+    return C::scale_depth == 0 ? 1 : scale_at<C::a_scale_rows>(p.a_scale, row_at(row), k / 128);
   }
+  __device__ float column_factor(int column, int k) const {
+    return C::scale_depth == 0 ? 1 : scale_at<C::b_scale_rows>(p.b_scale, column_at(column), k / 128);
+  }
+  __device__ float factor(int row, int column, int k) const { return row_factor(row, k) * column_factor(column, k); }
 
   // A sum is multiplied by these two, and the third is added.
   __device__ float row_scale(int row) const {

@@ -1,7 +1,7 @@
 // Brings a tile of an operand into shared memory, whatever its format and wherever its elements lie.
 //
 // A source says where they lie:
-//   row                    what a thread keeps about one row, from locate(row's number in the tile)
+//   row                    what a thread keeps about one row
 //   at(row, k, valid)      the address of stored element k. If that is padding, it clears `valid` and gives any address
 //                          that can be read
 //   scale(row, block)      for MXFP4
@@ -19,15 +19,17 @@ class stager {
   static constexpr int across = Depth / Format::unit;
   static constexpr int turns = (Rows * across + Threads - 1) / Threads;
   static constexpr int pieces = Format::count * sizeof(stored) / 16;
+  static constexpr int pitch = pitch_of<Format, Depth>;
   static constexpr bool is_async = has_async_copies && Format::verbatim && Source::in_runs;
 
  public:
-  static constexpr int pitch = pitch_of<Format, Depth>;
-  static constexpr int bytes = Rows * pitch;
+  __device__ explicit stager(const Source& source) : source_(source) {}
 
-  __device__ explicit stager(const Source& source) : source_(source) {
+  // `locate(i)` gives the source's `row` for row i of the tile.
+  template <class Locate>
+  __device__ void aim(Locate locate) {
 #pragma unroll
-    for (int turn = 0; turn < turns; ++turn) rows_[turn] = source_.locate(row_of(turn));
+    for (int turn = 0; turn < turns; ++turn) rows_[turn] = locate(row_of(turn));
   }
 
   // Starts to load the values from `k` on. Those from `end` on are zeros.

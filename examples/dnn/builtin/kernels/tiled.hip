@@ -1,10 +1,10 @@
 // The product of two tiles on the matrix units of any GPU: the core of GEMM, grouped GEMM and convolution.
 //
 // The config has `instruction`, `a_format`, `b_format`, `tile_m`, `tile_n`, `tile_k`, `waves_m`, `waves_n`, `stages`,
-// and `promote_k`: unless that is 0, sums are kept apart for so much of k, and then scaled and added to the total.
+// `b_direct` (see skinny.hip; it has two stages and one row of waves), and `promote_k`: unless that is 0, sums are kept apart for so much of k, and then scaled and added to the total.
 //
 // A task is one block's share of a problem:
-//   a(), b()                    the sources, as in stager.hip
+//   a(), b()                    the sources, as in stager.hip, each with locate(row of the tile)
 //   first_k, end_k
 //   factor(row, column, k)      the scale of a promoted sum. It may depend on the column only by blocks of 128
 //   write(row, column, sums)    takes `run_length` neighbours in a row of the tile, which may lie outside the result
@@ -21,15 +21,21 @@ class tiled {
   static constexpr int down = wave_m / I::m, across = wave_n / I::n;
   static constexpr int a_pitch = pitch_of<typename C::a_format, C::tile_k>;
   static constexpr int b_pitch = pitch_of<typename C::b_format, C::tile_k>;
-  static constexpr int a_bytes = C::tile_m * a_pitch, stage_bytes = a_bytes + C::tile_n * b_pitch;
+  static constexpr int a_bytes = C::tile_m * a_pitch, stage_bytes = a_bytes + (C::b_direct ? 0 : C::tile_n * b_pitch);
   using sums = matrix::c_fragment<I>[down][across];
 
  public:
   template <class Task>
   static __device__ void run(const Task& task) {
     u8* const shared = bench::dynamic_shared();
-    stager<typename C::a_format, decltype(task.a()), C::tile_m, C::tile_k, threads> a(task.a());
-    stager<typename C::b_format, decltype(task.b()), C::tile_n, C::tile_k, threads> b(task.b());
+    const auto a_source = task.a();
+    const auto b_source = task.b();
+    stager<typename C::a_format, decltype(task.a()), C::tile_m, C::tile_k, threads> a(a_source);
+    either<C::b_direct, direct_operand<I, typename C::b_format, decltype(task.b()), wave_n, C::tile_k>,
+           stager<typename C::b_format, decltype(task.b()), C::tile_n, C::tile_k, threads>>
+        b(b_source);
+    a.aim([&](int row) { return a_source.locate(row); });
+    b.aim([&](int row) { return b_source.locate(row); });
     sums total{};
     sums part{};
     // A stage is filled `ahead` rounds before it is used, and was last read in the round before that.
@@ -49,7 +55,10 @@ class tiled {
       }
       commit_copies();
       if (k >= task.first_k) {
-        multiply(C::promote_k != 0 ? part : total, shared + used * stage_bytes);
+        if constexpr (C::b_direct)
+          b.template multiply<a_pitch>(total, shared + used * stage_bytes);
+        else
+          multiply(C::promote_k != 0 ? part : total, shared + used * stage_bytes);
         if constexpr (C::promote_k != 0)
           if ((k + C::tile_k) % C::promote_k == 0 || k + C::tile_k >= task.end_k) promote(total, part, task, k);
       }

@@ -1,0 +1,122 @@
+#include <algorithm>
+
+#include "convolution.hip.hpp"
+#include "grouped_arguments.hip.hpp"
+#include "product.hpp"
+
+namespace dnn::builtin {
+namespace {
+
+using bench::ceil_div;
+using bench::detail::text;
+using computing = convolution::computing;
+
+/// [pixels, channels], if one stride goes through all the pixels of the batch.
+std::optional<tensor> as_matrix(const tensor& t) {
+  index stride = 0;
+  index pixels = 1;
+  for (int axis = t.rank() - 1; axis >= 0; axis -= axis == 2 ? 2 : 1) {
+    if (t.dim(axis) == 1) continue;
+    if (pixels == 1) stride = t.stride(axis);
+    if (t.stride(axis) != stride * pixels) return std::nullopt;
+    pixels *= t.dim(axis);
+  }
+  return tensor{t.slot, t.type, {pixels, t.dim(1)}, {stride, t.stride(1)}};
+}
+
+/// A filter of one tap that visits every pixel is a plain product.
+std::optional<matmul> as_product(const convolution& op) {
+  const auto all = [](const extents& values, index wanted) { return std::all_of(values.begin(), values.end(), [=](index x) { return x == wanted; }); };
+  const std::optional<tensor> x = as_matrix(op.x);
+  const std::optional<tensor> y = as_matrix(op.y);
+  if (!x || !y || x->dim(0) != y->dim(0) || op.groups() != 1 || op.w.count() != op.w.dim(0) * op.w.dim(1) || !all(op.padding, 0) || !all(op.stride, 1))
+    return std::nullopt;
+  if (!std::equal(op.x.dims.begin() + 2, op.x.dims.end(), op.y.dims.begin() + 2)) return std::nullopt;
+  const tensor w{op.w.slot, op.w.type, {op.w.dim(0), op.w.dim(1)}, {op.w.stride(0), op.w.stride(1)}};
+  if (op.output == computing::y) return matmul{*x, w, *y};
+  return op.output == computing::x ? matmul{*y, w.transposed(), *x} : matmul{y->transposed(), x->transposed(), w};
+}
+
+/// Three numbers, of which those in front are `filler` if the convolution has fewer axes.
+std::string three(extents::const_iterator first, extents::const_iterator last, index filler) {
+  extents all(as_size(3 - (last - first)), filler);
+  all.insert(all.end(), first, last);
+  return text("%jd, %jd, %jd", std::intmax_t{all[0]}, std::intmax_t{all[1]}, std::intmax_t{all[2]});
+}
+
+std::string grid_of(const char* name, const tensor& t, index channels) {
+  return text("  static __device__ constexpr dnn::grid %s() { return {%jd, {%s}, %jd, %jd, %s}; }", name, std::intmax_t{channels},
+              three(t.dims.begin() + 2, t.dims.end(), 1).c_str(), std::intmax_t{t.stride(0)}, std::intmax_t{t.stride(1)},
+              three(t.strides.begin() + 2, t.strides.end(), 0).c_str());
+}
+
+std::string triple_of(const char* name, const extents& values, index filler) {
+  for (const index x : values) narrowed(std::abs(x), name);
+  return text("  static __device__ constexpr dnn::triple %s() { return {%s}; }", name, three(values.begin(), values.end(), filler).c_str());
+}
+
+/// For an operand whose k runs through `channels` along `axis`.
+std::string order_along(const tensor& t, int axis, index channels, const operand_format& format) {
+  if (t.has_aligned_runs(axis) && channels % format.count == 0) return "runs";
+  return t.stride(axis) == 1 && channels > 1 ? "along_k" : "along_rows";
+}
+
+config shapes_of(config c, const convolution& op, const arithmetic& how) {
+  const index channels = op.w.dim(1);
+  const index filters = op.w.dim(0) / op.groups();
+  const auto over_pixels = [](const tensor& t) { return t.stride(1) == 1 ? "along_rows" : "along_k"; };
+  const bool of_y = op.output == computing::y;
+  c = op.output == computing::w ? with_orders(c, over_pixels(op.y), over_pixels(op.x))
+      : of_y ? with_orders(c, order_along(op.x, 1, channels, how.a), order_along(op.w, 1, channels, how.b))
+             : with_orders(c, order_along(op.y, 1, filters, how.a), order_along(op.w, 0, filters, how.b));
+  return c.member(grid_of("x", op.x, channels))
+      .member(grid_of("w", op.w, channels))
+      .member(grid_of("y", op.y, filters))
+      .member(triple_of("padding", op.padding, 0))
+      .member(triple_of("stride", op.stride, 1))
+      .member(triple_of("dilation", op.dilation, 1))
+      .member(text("  static constexpr auto computing = dnn::computing::%c;", "yxw"[static_cast<int>(op.output)]))
+      .flag("flipped", op.flipped)
+      .number("groups", narrowed(op.groups(), "groups"))
+      .type("offset", std::max({op.x.span(), op.w.span(), op.y.span()}) <= INT32_MAX ? "int" : "long long")
+      .type("result", op.result().type)
+      .flag("c_in_runs", op.result().has_aligned_runs(1) && (of_y ? filters : channels) % 8 == 0);
+}
+
+product_size size_of(const convolution& op) {
+  const index channels = op.w.dim(1);
+  const index filters = op.w.dim(0) / op.groups();
+  const index taps = op.w.count() / op.w.dim(0) / channels;
+  const auto pixels = [](const tensor& t) { return index{narrowed(t.count() / t.dim(1), "pixels")}; };
+  narrowed(taps * std::max(channels, filters), "a filter's elements");
+  if (op.output == computing::y) return {pixels(op.y), filters, taps * channels, op.groups()};
+  if (op.output == computing::x) return {pixels(op.x), channels, taps * filters, op.groups()};
+  return {filters, taps * channels, pixels(op.y), op.groups()};
+}
+
+}  // namespace
+
+program lower(const convolution& op, const bench::device_info& device, const tiling& wish) {
+  require_float_result(op.result());
+  const arithmetic how = unscaled_arithmetic((op.output == computing::y ? op.x : op.y).type, (op.output == computing::w ? op.x : op.w).type, device);
+  if (const std::optional<matmul> product = as_product(op)) return lower(*product, device, wish);
+  const tiled_plan plan{how, device, false};
+  const product_size size = size_of(op);
+  const tiling t = plan.tilings(size, wish).front().tiles;
+  const auto split_k = static_cast<index>(bench::round_up(as_size(ceil_div(size.k, t.splits)), as_size(plan.grain(t))));
+  const index splits = ceil_div(size.k, split_k);
+  config c = shapes_of(plan.config_of(t), op, how);
+  c.number("m", size.m).number("n", size.n).number("k", size.k).number("splits", splits).number("split_k", split_k);
+  const auto source = bench::rtc::source::join({gemm_source(), bench::embedded::grouped_arguments_hip(), bench::embedded::convolution_hip()});
+  const auto arguments = [op](const addresses& at, void* workspace) { return convolution_arguments{at[op.x], at[op.w], at[op.y], workspace}; };
+  const index blocks = ceil_div(size.m, t.m) * ceil_div(size.n, t.n) * size.batches * splits;
+  program out{{step_of({source, "convolve", "convolution_arguments"}, c, plan.geometry_of(t, blocks), arguments)}, 0, plan.method_of(t), how.emulated_in};
+  if (splits == 1) return out;
+  const index count = op.result().count();
+  out.steps.push_back(step_of({source, "add_convolution_slices", "convolution_arguments"}, c, {as_size(ceil_div(count, 256)), 256}, arguments));
+  out.workspace_bytes = as_size(count * splits * (how.wide_sums ? 8 : 4));
+  out.method += text(", %jd splits", std::intmax_t{splits});
+  return out;
+}
+
+}  // namespace dnn::builtin
