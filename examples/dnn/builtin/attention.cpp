@@ -142,7 +142,7 @@ class planner {
     if (!l.on_hopper) {
       const bool on_matrix_units = how_.family != "vector units";
       c.type("instruction", how_.instruction).flag("on_matrix_units", on_matrix_units);
-      c.number("unrolled", how_.family == "mma" ? 16 : on_matrix_units ? 2 : 1);
+      c.number("unrolled", how_.family == "mma" ? 16 : how_.family == "mfma" ? 2 : 1);
       return step_of({source::join({tiled_plan::source(), common_source(), bench::embedded::attention_tiles_hip()}), "attend", "attention_arguments"},
                      c, g, [*this, splits](const addresses& at, void* workspace) { return arguments(at, workspace, splits); });
     }
@@ -195,7 +195,7 @@ class planner {
     const int loaded = is_async ? 0 : widths * static_cast<int>(op_.forward.q.element_bytes()) / 16 * (in_runs_ ? 1 : 4);
     const int each = 16 * (is_forward ? 2 : 3) * (op_.forward.bias ? 2 : 1) + loaded;
     int tile = 64;
-    while (tile > std::max({16, how_.k, how_.n}) && (16 * sums + tile * each) / device_.wave_size > (how_.family == "mma" ? 230 : 160)) tile /= 2;
+    while (tile > std::max({16, how_.k, how_.n}) && (16 * sums + tile * each) / device_.wave_size > (how_.family == "mma" ? 230 : how_.family == "wmma" ? 110 : 160)) tile /= 2;
     return tile;
   }
 
