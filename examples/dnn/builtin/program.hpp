@@ -31,6 +31,12 @@ program lower(const convolution& op, const bench::device_info& device, const til
 program lower(const grouped_matmul& op, const bench::device_info& device, const tiling& wish);
 program lower(const grouped_matmul_backward& op, const bench::device_info& device, const tiling& wish);
 program lower(const matmul& op, const bench::device_info& device, const tiling& wish);
+program lower(const moe_routing& op, const bench::device_info& device, const tiling& wish);
+program lower(const normalisation& op, const bench::device_info& device, const tiling& wish);
+program lower(const normalisation_backward& op, const bench::device_info& device, const tiling& wish);
+program lower(const rope& op, const bench::device_info& device, const tiling& wish);
+program lower(const softmax& op, const bench::device_info& device, const tiling& wish);
+program lower(const top_k& op, const bench::device_info& device, const tiling& wish);
 template <class Operation>
 program lower(const Operation& op, const bench::device_info& /*device*/, const tiling& /*wish*/) {
   throw bench::skip{std::string{"there is no built-in kernel for "} + op.name};

@@ -37,6 +37,8 @@ float ldexpf(float, int) noexcept;
 static float rsqrtf(float x) { return 1 / sqrtf(x); }
 static float __expf(float x) { return expf(x); }
 static float __logf(float x) { return logf(x); }
+static float __sinf(float x) { return sinf(x); }
+static float __cosf(float x) { return cosf(x); }
 static float __fdividef(float x, float y) { return x / y; }
 
 static int min(int x, int y) { return x < y ? x : y; }

@@ -1,0 +1,212 @@
+// A thread's share of one part of a group, held in registers.
+//
+// The config has an `operand` or `absent` for each role; the types `real` and `offset`; the numbers of `outer_axes` and
+// `inner_axes`; `threads`, `team` and `width`; and `packs` runs of `run` elements for each thread. With `columns`, the
+// elements of a run belong to neighbouring groups, and otherwise to the same one.
+namespace dnn::layer {
+
+enum class access { run, strided, repeated };
+
+// A steady operand is the same throughout a group.
+template <class T, access How, bool Steady>
+struct operand {
+  using type = T;
+  static constexpr access how = How;
+  static constexpr bool present = true, steady = Steady;
+};
+
+struct absent : operand<float, access::repeated, true> {
+  static constexpr bool present = false;
+};
+
+template <int Axes>
+struct coordinates {
+  int at[Axes];
+
+  __device__ coordinates(int number, const axis_set& axes) {
+#pragma unroll
+    for (int i = 0; i + 1 < Axes; ++i) at[i] = take_remainder(number, axes.extents[i]);
+    at[Axes - 1] = number;
+  }
+
+  // A `First` other than 0 is the first stride.
+  template <class Offset, int First = 0>
+  __device__ Offset offset(const long long (&strides)[most_axes]) const {
+    Offset sum = 0;
+#pragma unroll
+    for (int i = 0; i < Axes; ++i)
+      sum += static_cast<Offset>(at[i]) * static_cast<Offset>(i == 0 && First != 0 ? First : strides[i]);
+    return sum;
+  }
+};
+
+// One group's elements of an operand.
+template <class C, class Operand>
+struct cursor {
+  using type = typename Operand::type;
+  using offset = typename C::offset;
+  using run = held<type, Operand::how == access::repeated ? 1 : C::run>;
+  using place = coordinates<C::inner_axes>;
+  static constexpr int known_stride = Operand::how == access::run && !C::columns && C::run > 1 ? C::run : 0;
+  type* start = nullptr;
+  run kept = {};
+
+  __device__ cursor(const strided& view, const coordinates<C::outer_axes>& group) {
+    if constexpr (Operand::present) start = static_cast<type*>(view.data) + group.template offset<offset>(view.outer);
+    if constexpr (Operand::present && Operand::steady) kept = fetch(view, start);
+  }
+
+  __device__ static run fetch(const strided& view, const type* from) {
+    if constexpr (Operand::how == access::strided)
+      return run::gather(from, view.lane);
+    else
+      return run::load(from);
+  }
+
+  __device__ run read(const strided& view, const place& p) const {
+    if constexpr (Operand::steady)
+      return kept;
+    else
+      return fetch(view, start + p.template offset<offset, known_stride>(view.inner));
+  }
+
+  __device__ static typename C::real lane_of(const run& r, int lane) {
+    return static_cast<typename C::real>(r[Operand::how == access::repeated ? 0 : lane]);
+  }
+
+  __device__ void write(const strided& view, const place& p, const run& r) const {
+    type* to = start + p.template offset<offset, known_stride>(view.inner);
+    if constexpr (Operand::how == access::strided) {
+#pragma unroll
+      for (int lane = 0; lane < C::run; ++lane) to[lane * view.lane] = narrow<type>(r[lane]);
+    } else {
+      r.store(to);
+    }
+  }
+};
+
+// An absent scale is 1, and any other absent operand 0.
+template <class Real>
+struct element {
+  Real x, d_y, scale, bias, mean, r;
+};
+
+template <class C>
+struct group_tile {
+  using real = typename C::real;
+  using place = coordinates<C::inner_axes>;
+  using crew = team<C::threads, C::team, C::width>;
+  template <class Operand>
+  using on = cursor<C, Operand>;
+  // The groups that a thread works on.
+  static constexpr int groups = C::columns ? C::run : 1;
+
+  // A thread past the end of anything reads the last instead, so that no load stands behind a branch.
+  bool is_live;
+  int group;
+  int first_run = 0;
+  coordinates<C::outer_axes> where;
+  on<typename C::x> x;
+  on<typename C::d_y> d_y;
+  on<typename C::scale> scale;
+  on<typename C::bias> bias;
+  on<typename C::mean> mean;
+  on<typename C::r> r;
+  typename on<typename C::x>::run xs[C::packs];
+  typename on<typename C::d_y>::run d_ys[C::packs];
+
+  __device__ group_tile(const group_arguments& p, int number)
+      : is_live(number < p.outer.count),
+        group(least(number, p.outer.count - 1)),
+        where(group, p.outer),
+        x(p.of[role::x], where),
+        d_y(p.of[role::d_y], where),
+        scale(p.of[role::scale], where),
+        bias(p.of[role::bias], where),
+        mean(p.of[role::mean], where),
+        r(p.of[role::r], where) {}
+
+  __device__ bool holds(const group_arguments& p, int i) const { return first_run + i * C::team < p.inner.count; }
+  __device__ place place_of(const group_arguments& p, int i) const {
+    return place(least(first_run + i * C::team, p.inner.count - 1), p.inner);
+  }
+
+  __device__ void load(const group_arguments& p, int part) {
+    first_run = part * (C::team * C::packs) + crew::member();
+#pragma unroll
+    for (int i = 0; i < C::packs; ++i) {
+      xs[i] = x.read(p.of[role::x], place_of(p, i));
+      d_ys[i] = d_y.read(p.of[role::d_y], place_of(p, i));
+    }
+  }
+
+  __device__ void forget(const group_arguments& p) {
+#pragma unroll
+    for (int i = 0; i < C::packs; ++i) {
+      xs[i].forget(p.zero);
+      d_ys[i].forget(p.zero);
+    }
+  }
+
+  // Calls `visit(lane, element)` for run `i`. The compiler drops the loads of what that does not use.
+  template <class Visit>
+  __device__ void each(const group_arguments& p, int i, Visit visit) const {
+    const place at = place_of(p, i);
+    const auto scales = scale.read(p.of[role::scale], at);
+    const auto biases = bias.read(p.of[role::bias], at);
+    const auto means = mean.read(p.of[role::mean], at);
+    const auto rs = r.read(p.of[role::r], at);
+#pragma unroll
+    for (int lane = 0; lane < C::run; ++lane)
+      visit(lane, element<real>{x.lane_of(xs[i], lane), d_y.lane_of(d_ys[i], lane),
+                                C::scale::present ? scale.lane_of(scales, lane) : 1, bias.lane_of(biases, lane),
+                                mean.lane_of(means, lane), r.lane_of(rs, lane)});
+  }
+
+  // Of `term(group, element)` over the thread's own elements, for each of its groups.
+  template <class How, class Term>
+  __device__ void fold(const group_arguments& p, real start, real* out, Term term) const {
+#pragma unroll
+    for (int g = 0; g < groups; ++g) out[g] = start;
+#pragma unroll
+    for (int i = 0; i < C::packs; ++i) {
+      real next[groups];
+#pragma unroll
+      for (int g = 0; g < groups; ++g) next[g] = out[g];
+      each(p, i, [&](int lane, const element<real>& e) {
+        next[lane % groups] = How::of(next[lane % groups], term(lane % groups, e));
+      });
+#pragma unroll
+      for (int g = 0; g < groups; ++g) out[g] = holds(p, i) ? next[g] : out[g];
+    }
+  }
+
+  // Stores `result(run, lane, element)`. No store comes before a load, which it might alias.
+  template <class Result>
+  __device__ void write(const group_arguments& p, Result result) const {
+    using output = on<typename C::y>;
+    typename output::run ys[C::packs];
+#pragma unroll
+    for (int i = 0; i < C::packs; ++i) {
+      real values[C::run];
+      each(p, i, [&](int lane, const element<real>& e) { values[lane] = result(i, lane, e); });
+      ys[i] = output::run::rounded(values);
+    }
+    const output y(p.of[role::y], where);
+#pragma unroll
+    for (int i = 0; i < C::packs; ++i)
+      if (is_live && holds(p, i)) y.write(p.of[role::y], place_of(p, i), ys[i]);
+  }
+
+  // The one element that the thread's group `g` has of an operand.
+  template <class Operand>
+  __device__ typename Operand::type& own(const strided& view, int g) const {
+    return static_cast<typename Operand::type*>(view.data)[where.template offset<i64>(view.outer) + g * view.lane];
+  }
+  template <class Operand>
+  __device__ void report(const strided& view, int g, real value) const {
+    if constexpr (Operand::present) own<Operand>(view, g) = narrow<typename Operand::type>(value);
+  }
+};
+
+}  // namespace dnn::layer

@@ -1,0 +1,10 @@
+add_library(layers_problems STATIC problems.cpp)
+target_link_libraries(layers_problems PUBLIC dnn)
+target_compile_options(layers_problems PRIVATE $<$<NOT:$<CONFIG:Debug,>>:-O1>)
+
+bench_add_suite(bench-layers suite.cpp)
+target_link_libraries(bench-layers PRIVATE layers_problems)
+target_compile_options(bench-layers PRIVATE $<$<NOT:$<CONFIG:Debug,>>:-O1>)
+if(BENCH_INSTALL)
+  install(TARGETS bench-layers)
+endif()
