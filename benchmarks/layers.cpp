@@ -52,10 +52,13 @@ struct layer : dnn::execution {
   layer(bench::context& ctx, const choice& c) : execution{ctx, subjects().at(c.number).problem, {"builtin"}} {}
 };
 
-/// bench-stream checks it, which takes longer than all that is measured here.
-struct copy : stream::kernel<float, stream::operation::copy> {
-  using kernel::kernel;
-  static bool check() { return true; }
+/// Without its check, which is bench-stream's business and takes longer than all that is measured here.
+struct copy {
+  stream::kernel<float, stream::operation::copy> kernel;
+
+  copy(bench::context& ctx, const stream::params& p) : kernel{ctx, p} {}
+  [[nodiscard]] bench::work work() const { return kernel.work(); }
+  void operator()(bench::stream s) { kernel(s); }
 };
 
 }  // namespace

@@ -11,7 +11,6 @@ add_dependencies(generated-headers quickstart_kernels)
 file(GLOB listings CONFIGURE_DEPENDS suites/*.cpp)
 add_library(kernel_list OBJECT ${listings})
 target_link_libraries(kernel_list PRIVATE quickstart_kernels hardware_kernels dnn attention_problems gemm_variants)
-target_link_libraries(kernel_list PRIVATE quickstart_kernels hardware_kernels dnn gemm_variants)
 target_link_libraries(kernel_list PRIVATE layers_problems)
 bench_precompile(kernel_list)
 

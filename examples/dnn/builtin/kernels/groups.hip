@@ -55,23 +55,24 @@ struct group_work {
     for (int g = 0; g < groups; ++g) totals[g] = {both[g], at_once ? both[groups + g] : seconds[g]};
   }
 
-  // From the summary that `of(part)` gives of each part.
-  template <class Summaries>
-  __device__ void combine(Summaries of) {
+  // The totals, from the summary that `of(part)` gives of each part.
+  template <int Size, int Width, class Summaries>
+  __device__ pair combined(team<C::threads, Size, Width> readers, Summaries of) const {
+    constexpr int in_flight = Width > 1 ? 4 : 1;
     real first = rule::start();
     real second = 0;
     if constexpr (rule::has_first) {
-#pragma unroll 4
-      for (int part = crew.member(); part < p.parts; part += C::team) first = rule::how::of(first, of(part).first);
-      first = crew.template reduced<typename rule::how>(first);
+#pragma unroll in_flight
+      for (int part = readers.member(); part < p.parts; part += Size) first = rule::how::of(first, of(part).first);
+      first = readers.template reduced<typename rule::how>(first);
     }
     const real centre = rule::centre(first, static_cast<real>(p.share));
-#pragma unroll 4
-    for (int part = crew.member(); part < p.parts; part += C::team) {
+#pragma unroll in_flight
+    for (int part = readers.member(); part < p.parts; part += Size) {
       const pair s = of(part);
       second += rule::moved(s.second, size_of(part), rule::centre(s.first, 1 / size_of(part)), centre);
     }
-    totals[0] = {first, crew.template reduced<adding>(second)};
+    return {first, readers.template reduced<adding>(second)};
   }
 
   __device__ void report(const tile& t) const {
@@ -91,7 +92,28 @@ struct group_work {
 // What `clear_summaries` leaves. It is a NaN that no summary is given.
 constexpr u32 unknown = ~0u;
 
-__device__ inline void publish(u32* to, float x) { bench::store_to_host(to, least(same_bits<u32>(x), unknown - 1)); }
+// Publishes the summary of part `own` among `words`, and copies all parts' to `known`. It gives a part that is still
+// missing after `patience` more looks, or -1. Every word says for itself whether it is there, so no fence is needed.
+// One whole wave calls it.
+template <class Wave>
+__device__ inline int exchange(u32* words, int parts, int own, summary<float> s, summary<float>* known, int patience) {
+  if (Wave::member() == 0) {
+    bench::store_to_host(words + 2 * own, least(same_bits<u32>(s.first), unknown - 1));
+    bench::store_to_host(words + 2 * own + 1, least(same_bits<u32>(s.second), unknown - 1));
+  }
+  int missing = -1;
+#pragma unroll 1
+  for (int part = Wave::member(); part < parts && missing < 0;) {
+    const u32 first = bench::load_from_host(words + 2 * part);
+    const u32 second = bench::load_from_host(words + 2 * part + 1);
+    known[part] = part == own ? s : summary<float>{same_bits<float>(first), same_bits<float>(second)};
+    if (part == own || (first != unknown && second != unknown))
+      part += bench::wave_size;
+    else if (patience-- == 0)
+      missing = part;
+  }
+  return Wave{}.template reduced<keeping_largest>(missing);
+}
 
 }  // namespace dnn::layer
 
@@ -115,35 +137,33 @@ __device__ inline void clear_summaries(const layer::clear_arguments& p) {
 
 // Each block holds one part of a row, publishes its summary, and waits for the others', so that the row is read once.
 // Nothing promises that those blocks run meanwhile: one that has waited too long computes what is missing itself.
-// Every word says for itself whether it is there, so no fence is needed. There are no more parts than threads.
+// There are no more parts than threads.
 template <class C>
 __device__ inline void shared_groups(const layer::group_arguments& p) {
+  using wave = layer::team<C::threads, bench::wave_size>;
+  __shared__ layer::summary<float> known[C::threads];
+  __shared__ layer::summary<float> totals;
+  __shared__ int missing;
   layer::group_work<C> work{p};
   const auto own = work.share_of(static_cast<int>(blockIdx.x));
-  const int member = work.crew.member();
   layer::group_tile<C> t(p, own.groups);
   u32* words = static_cast<u32*>(p.summaries) + i64{own.groups} * p.parts * 2;
-  u32 first = 0;
-  u32 second = 0;
-  for (int part = own.part, patience = 4096;; patience = 1) {
+  for (int part = own.part, patience = 4096;; patience = 0) {
     t.load(p, part);
     work.summarise(t, 1 / work.size_of(part));
-    if (member == 0) {
-      layer::publish(words + 2 * part, work.totals[0].first);
-      layer::publish(words + 2 * part + 1, work.totals[0].second);
+    if (threadIdx.x < bench::wave_size) {
+      const int late = layer::exchange<wave>(words, p.parts, part, work.totals[0], known, patience);
+      const auto all = work.combined(wave{}, [](int other) { return known[other]; });
+      if (threadIdx.x == 0) {
+        missing = late;
+        totals = all;
+      }
     }
-    bool waits = member < p.parts;
-#pragma unroll 1
-    for (int tries = 0; waits && tries < patience; ++tries) {
-      first = member == part ? same_bits<u32>(work.totals[0].first) : bench::load_from_host(words + 2 * member);
-      second = member == part ? same_bits<u32>(work.totals[0].second) : bench::load_from_host(words + 2 * member + 1);
-      waits = member != part && (first == layer::unknown || second == layer::unknown);
-    }
-    const int missing = work.crew.template reduced<layer::keeping_largest>(waits ? member : -1);
+    __syncthreads();
     if (missing < 0 && part == own.part) break;
     part = missing < 0 ? own.part : missing;
   }
-  work.combine([&](int) { return layer::summary<float>{same_bits<float>(first), same_bits<float>(second)}; });
+  work.totals[0] = totals;
   work.apply(t);
   if (own.part == 0) work.report(t);
 }
@@ -170,7 +190,8 @@ __device__ inline void combine_parts(const layer::group_arguments& p) {
   using pair = typename layer::group_work<C>::pair;
   layer::group_work<C> work{p};
   const layer::group_tile<C> t(p, work.crew.number(static_cast<int>(blockIdx.x)));
-  work.combine([&](int part) { return static_cast<const pair*>(p.summaries)[i64{part} * p.outer.count + t.group]; });
+  work.totals[0] = work.combined(
+      work.crew, [&](int part) { return static_cast<const pair*>(p.summaries)[i64{part} * p.outer.count + t.group]; });
   work.report(t);
   if (t.is_live && work.crew.member() == 0) static_cast<pair*>(p.totals)[t.group] = work.totals[0];
 }
