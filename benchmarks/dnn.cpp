@@ -54,7 +54,7 @@ void gemm_targets(bench::device& d) {
 void attention_targets(bench::device& d) {
   using namespace attention_suite;
   const auto read = bench::make_candidate<stream::kernel<float, stream::operation::read>>(stream::params{.n = 512 * bench::Mi});
-  for (const index page : {0, 16})
+  for (const dnn::index page : {0, 16})
     report(d, page == 0 ? "decode over stream read" : "the same from pages of 16",
            on<attention>("builtin", params{.b = 64, .hk = 8, .sq = 1, .sk = 8192, .page = page}), read, page == 0 ? 0.8 : 0, true);
   for (const pass mode : {pass::fwd, pass::bwd}) {
@@ -73,7 +73,7 @@ void attention_targets(bench::device& d) {
 int main(int argc, char** argv) try {
   const std::string which = argc == 2 ? argv[1] : "";
   if (which != "gemm" && which != "attention") throw bench::usage_error{"usage: measure-dnn gemm|attention"};
-  if (which == "attention") dnn::require_engine("pytorch");  // before the device is opened
+  if (which == "attention") dnn::require_engine("pytorch:flash");  // a plug-in is tried before a device is opened
   const std::unique_ptr<bench::device> d = bench::app::open_device("auto");
   std::printf("%s\n", d->info().name.c_str());
   (which == "gemm" ? gemm_targets : attention_targets)(*d);
