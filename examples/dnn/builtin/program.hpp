@@ -30,6 +30,12 @@ program lower(const attention_backward& op, const bench::device_info& device, co
 program lower(const convolution& op, const bench::device_info& device, const tiling& wish);
 program lower(const grouped_matmul& op, const bench::device_info& device, const tiling& wish);
 program lower(const grouped_matmul_backward& op, const bench::device_info& device, const tiling& wish);
+program lower(const dequantise& op, const bench::device_info& device, const tiling& wish);
+program lower(const pointwise& op, const bench::device_info& device, const tiling& wish);
+program lower(const pooling& op, const bench::device_info& device, const tiling& wish);
+program lower(const pooling_backward& op, const bench::device_info& device, const tiling& wish);
+program lower(const quantise& op, const bench::device_info& device, const tiling& wish);
+program lower(const reduction& op, const bench::device_info& device, const tiling& wish);
 program lower(const matmul& op, const bench::device_info& device, const tiling& wish);
 program lower(const moe_routing& op, const bench::device_info& device, const tiling& wish);
 program lower(const normalisation& op, const bench::device_info& device, const tiling& wish);

@@ -9,6 +9,9 @@ double log(double) noexcept;
 double fabs(double) noexcept;
 double fmin(double, double) noexcept;
 double fmax(double, double) noexcept;
+double exp2(double) noexcept, expm1(double) noexcept, log1p(double) noexcept, erf(double) noexcept;
+double sin(double) noexcept, tan(double) noexcept, tanh(double) noexcept;
+double ceil(double) noexcept, floor(double) noexcept, rint(double) noexcept;
 
 float fmaf(float, float, float) noexcept;
 float sqrtf(float) noexcept;
