@@ -5,7 +5,7 @@ namespace dnn {
 execution::execution(bench::context& ctx, problem what, const engine_choice& choice, check_settings checking)
     : ctx_{ctx},
       problem_{std::move(what)},
-      checking_{checking},
+      checking_{std::move(checking)},
       is_the_reference_{choice.name == "reference"},
       engine_{open_engine(ctx, choice)},
       workspace_{ctx.device()},

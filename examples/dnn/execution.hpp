@@ -22,11 +22,11 @@ class execution {
 
   /// Each operation is held against the reference of the inputs that it really had, so errors do not add up.
   [[nodiscard]] bench::verdict check();
+  [[nodiscard]] addresses current_addresses() const;
 
  private:
   std::vector<prepared> prepare(const engine_choice& choice);
   std::vector<bench::untyped_buffer> make_buffers();
-  [[nodiscard]] addresses current_addresses() const;
   [[nodiscard]] std::vector<launcher> bind() const;
 
   bench::context& ctx_;

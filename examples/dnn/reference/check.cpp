@@ -93,7 +93,8 @@ void for_each_position(const std::vector<extents>& axes, const std::function<voi
 }
 
 bench::verdict check(const operation& op, memory& data, const check_settings& how) {
-  const std::vector<expectation> outputs = expectations_of(op, data);
+  std::vector<expectation> outputs = expectations_of(op, data);
+  if (how.adapt) how.adapt(op, outputs, data);
   bench::verdict all;
   for (std::size_t i = 0; i < outputs.size() && all.passed; ++i) {
     bench::verdict one = check_output(outputs[i], data, how);

@@ -53,6 +53,8 @@ struct check_settings {
   std::uint64_t seed = 0;
   /// Replaces the tolerance of every float output.
   std::optional<bench::tolerance> tolerance = {};
+  /// May change what is expected of an operation, before it is checked.
+  std::function<void(const operation&, std::vector<expectation>&, memory&)> adapt = {};
 };
 
 /// The coordinates that a check visits on each axis: all of them if that is cheap; otherwise both edges, and one from

@@ -1,0 +1,133 @@
+// dnn-benchmarking's TOML, of either generation. A key gives its flag a value, unless the command line has.
+#pragma once
+
+#include "flags.hpp"
+
+namespace graph_suite {
+
+class config_file {
+ public:
+  explicit config_file(command_line& line) : line_{line}, path_{line.config} {
+    for (const CLI::Option* option : line.cli.get_options())
+      if (option->count() != 0) on_command_line_.insert(setting_of(*option));
+  }
+
+  /// Throws a `usage_error` that names the file and the line.
+  void apply() {
+    const std::optional<std::string> contents = bench::detail::read_file(path_);
+    if (!contents)
+      bench::detail::reject("--config: cannot read %s: %s", path_.c_str(),
+                            std::generic_category().message(errno).c_str());
+    try {
+      keys_ = toml::parse(*contents, path_);
+    } catch (const toml::parse_error& e) {
+      bench::detail::reject("%s:%u: %s", path_.c_str(), e.source().begin.line, std::string{e.description()}.c_str());
+    }
+    for (const auto& [key, value] : keys_) {
+      try {
+        apply_key(std::string{key.str()}, value);
+      } catch (const std::exception& e) {
+        bench::detail::reject("%s:%u: '%s': %s", path_.c_str(), key.source().begin.line, std::string{key.str()}.c_str(),
+                              e.what());
+      }
+    }
+  }
+
+ private:
+  enum class kind { integer, real, boolean, text, path, paths };
+
+  static const std::map<std::string, kind>& known() {
+    static const std::map<std::string, kind> all = [] {
+      std::map<std::string, kind> out;
+      const auto add = [&out](kind k, const char* names) {
+        for (const std::string& name : bench::app::split(names, ' ')) out.emplace(name, k);
+      };
+      add(kind::integer, "warmup iters timing_block seed profiling_timeout");
+      add(kind::real, "min_time_ms rtol atol timeout sustain");
+      add(kind::boolean, "autotune oracle compact_json verbose quiet metrics pmc_allow_multipass trace perf roofline");
+      add(kind::text,
+          "cache_mode runtime backend validate pmc pytorch_sdpa_backend pytorch_rocm_fa_library metrics_tier "
+          "emit_trace oracle_mode device timer cache init");
+      add(kind::path, "output hipdnn_cache_dir cache_dir profiling_output_dir json csv markdown report db");
+      add(kind::paths, "graphs plugin_path");
+      return out;
+    }();
+    return all;
+  }
+
+  /// The same for the flags that say one thing in several ways.
+  static std::string setting_of(const CLI::Option& option) {
+    const std::string& name = option.get_lnames().front();
+    return name == "flush-cache" || name == "cache-mode" ? "cache" : name == "metrics-tier" ? "metrics" : name;
+  }
+
+  [[nodiscard]] std::string text_of(const toml::node& value, kind k) const {
+    using bench::detail::reject;
+    if (k == kind::boolean) {
+      if (!value.is_boolean()) reject("expected true or false");
+      return value.as_boolean()->get() ? "true" : "false";
+    }
+    if (k == kind::real && value.is_floating_point())
+      return bench::detail::exact_text(value.as_floating_point()->get());
+    if (k == kind::integer || k == kind::real) {
+      if (!value.is_integer()) reject(k == kind::real ? "expected a number" : "expected a whole number");
+      return std::to_string(value.as_integer()->get());
+    }
+    if (!value.is_string()) reject(k == kind::text ? "expected text in quotes" : "expected a path in quotes");
+    const std::string& words = value.as_string()->get();
+    if (k == kind::text || words == "-" || words.starts_with("~/")) return words;
+    return (std::filesystem::path{path_}.parent_path() / words).string();
+  }
+
+  void apply_key(const std::string& key, const toml::node& value) {
+    if (key == "engines") return apply_engines(value);
+    if (key == "version") {
+      if (text_of(value, kind::integer) != "1") bench::detail::reject("only version 1 is known");
+      return;
+    }
+    const auto found = known().find(key);
+    if (found == known().end()) {
+      std::vector<std::string> names{"version", "engines"};
+      for (const auto& [name, k] : known()) names.push_back(name);
+      bench::detail::reject("unknown key%s", bench::app::suggestion(key, names).c_str());
+    }
+    std::vector<std::string> texts;
+    if (found->second == kind::paths && value.is_array())
+      for (const toml::node& item : *value.as_array()) texts.push_back(text_of(item, kind::path));
+    else
+      texts.push_back(text_of(value, found->second));
+    std::string flag = key == "graphs" ? "graph" : key;
+    std::replace(flag.begin(), flag.end(), '_', '-');
+    CLI::Option& option = *line_.cli.get_option("--" + flag);
+    if (!texts.empty() && !on_command_line_.contains(setting_of(option))) option.add_result(texts)->run_callback();
+  }
+
+  void apply_engines(const toml::node& value) {
+    using bench::detail::reject;
+    if (!value.is_array_of_tables()) reject("expected [[engines]] tables");
+    std::vector<std::string> ids;
+    std::vector<std::string> paths;
+    for (const toml::node& item : *value.as_array()) {
+      const toml::table& engine = *item.as_table();
+      for (const auto& [key, unused] : engine)
+        if (key != "id" && key != "plugin_path")
+          reject("an engine has the unknown key '%s'", std::string{key.str()}.c_str());
+      const toml::node* id = engine.get("id");
+      if (id == nullptr) reject("an engine has no id");
+      ids.push_back(text_of(*id, id->is_string() ? kind::text : kind::integer));
+      if (const toml::node* path = engine.get("plugin_path")) paths.push_back(text_of(*path, kind::path));
+    }
+    if (!paths.empty() && (paths.size() != ids.size() || keys_.contains("plugin_path")))
+      reject("if one engine has a plugin_path, all must, and the top level must not");
+    if (on_command_line_.contains("engine") || on_command_line_.contains("plugin-path")) return;
+    line_.asked.engines = ids;
+    if (!paths.empty()) line_.asked.plugins.plugin_paths = paths;
+  }
+
+  command_line& line_;
+  std::string path_;
+  std::set<std::string> on_command_line_;
+  toml::table keys_;
+};
+
+}  // namespace graph_suite

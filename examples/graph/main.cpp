@@ -1,0 +1,144 @@
+// bench-graph. Its exit codes are those of dnn-benchmarking's legacy generation.
+#include <bench/app/provenance.hpp>
+
+#include "config.hpp"
+#include "session.hpp"
+#include "sources.hpp"
+
+namespace graph_suite {
+namespace {
+
+using bench::detail::reject;
+
+/// A line for each graph as it is read, so that none is kept.
+int check(const request& asked) {
+  std::map<bench::status, std::size_t> counts;
+  for_each_graph(asked.graphs, 0, [&](graph&& g) {
+    ++counts[g.status];
+    const bench::work& w = g.problem.work;
+    if (g.status == bench::status::error)
+      std::printf("error    %s\n", g.reason.c_str());
+    else if (g.status == bench::status::skipped)
+      std::printf("skipped  %s: %s\n", g.path.c_str(), g.reason.c_str());
+    else if (!asked.quiet)
+      std::printf("ok       %s: %s, %.0f FLOPs, %.0f bytes\n", g.path.c_str(), g.name.c_str(), *w.flops, *w.bytes);
+    if (asked.quiet) return;
+    for (const bench::warning& note : g.notes) std::printf("         %s\n", note.message.c_str());
+    if (!asked.verbose || g.status != bench::status::ok) return;
+    std::string steps;
+    for (const dnn::operation& op : g.problem.operations) bench::detail::append(steps, ", ", name_of(op));
+    std::printf("         nodes: %zu; operations: %s\n", g.nodes, steps.c_str());
+  });
+  const std::size_t ok = counts[bench::status::ok];
+  const std::size_t skipped = counts[bench::status::skipped];
+  const std::size_t errors = counts[bench::status::error];
+  std::printf("Graphs: %zu  Ok: %zu  Skipped: %zu  Errors: %zu\n", ok + skipped + errors, ok, skipped, errors);
+  return errors != 0 ? 1 : 0;
+}
+
+int list_engines() {
+  std::size_t number = 0;
+  for (const std::string& name : dnn::engine_names())
+    std::printf("%zu  0x%016jX  %s\n", ++number, static_cast<std::uintmax_t>(id_of(name)), name.c_str());
+  return 0;
+}
+
+/// --list, and --once.
+int run_untimed(bench::app::runner& cases, bool launch) {
+  int code = 0;
+  for (std::size_t i = 0; i < cases.cases().size(); ++i) {
+    std::string line = bench::app::label_of(cases.cases()[i]);
+    if (launch) {
+      const bench::result r = cases.run(i);
+      line += r.ok() ? ": launched" : bench::detail::text(": %s: %s", name_of(r.status), r.reason.c_str());
+      if (r.failed()) code = 1;
+    }
+    std::puts(line.c_str());
+  }
+  return code;
+}
+
+void check_paths(const workload& all) {
+  const bench::app::settings& given = all.asked.common;
+  bench::app::check_output_paths(given);
+  bench::app::settings alone;
+  alone.json = all.asked.output;
+  try {
+    bench::app::check_output_paths(alone);
+  } catch (const bench::usage_error& e) {
+    reject("--output%s", e.what() + std::strlen("--json"));
+  }
+  const auto whole = [](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
+  };
+  std::set<std::filesystem::path> written;
+  for (const std::string& path : {given.json, given.csv, given.markdown, given.report, given.db, all.asked.output})
+    if (!path.empty() && !written.insert(whole(path)).second)
+      reject("--output and another flag both name %s", path.c_str());
+  for (const graph& g : all.graphs)
+    if (g.nodes != 0 && written.contains(whole(g.path)))
+      reject("the results would be written over the graph %s", g.path.c_str());
+}
+
+int run(request& asked, int argc, const char* const* argv) {
+  bench::app::settings& given = asked.common;
+  if (given.quick && !given.options.warmup) given.options.warmup = 1;
+  if (given.quick && !given.options.repeat && !given.options.sustain) given.options.repeat = 3;
+  validate(given.options);
+  bench::app::flags::check_together(given);
+  if (asked.graphs.empty() && !asked.list_engines) reject("no graphs: give --graph, or `graphs` in the --config");
+  if (asked.check) return check(asked);
+  workload all{asked, engine_list{asked}, {}};
+  if (asked.list_engines) return list_engines();
+  for_each_graph(asked.graphs, given.options.seed, [&all](graph&& g) { all.graphs.push_back(std::move(g)); });
+  const bench::app::suite s = suite_of(all);
+  if (given.list || given.once) {
+    bench::app::local_runner here{s, given};
+    return run_untimed(here, !given.list);
+  }
+
+  check_paths(all);
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
+  bench::run_info now = bench::app::describe_run("bench-graph", argc, argv, given.options);
+  set(now.details, "request",
+      bench::detail::text("%s validate=%d rtol=%g atol=%g min_time=%g", bench::app::request_text(given.options).c_str(),
+                          static_cast<int>(asked.validate), asked.rtol.value_or(-1), asked.atol.value_or(-1),
+                          asked.min_time.count()));
+  if (given.in_process) {
+    bench::app::local_runner here{s, given};
+    return session{all, here}.run(now);
+  }
+  const bench::app::deferred_signals deferred;
+  bench::app::isolated_runner apart{s, given};
+  return session{all, apart}.run(now);
+}
+
+}  // namespace
+}  // namespace graph_suite
+
+int main(int argc, char** argv) {
+  int code_of_errors = 2;
+  try {
+    if (argc > 1 && std::string_view{argv[1]} == "compare")
+      bench::detail::reject("`bench-results compare A.json B.json` compares SuiteResult files");
+    graph_suite::command_line line;
+    try {
+      line.cli.parse(argc, argv);
+    } catch (const CLI::ParseError& e) {
+      if (e.get_exit_code() != 0) bench::detail::reject("%s (see --help)", e.what());
+      return line.cli.exit(e);
+    }
+    bench::app::flags::reject_extras(line.cli);
+    code_of_errors = 1;
+    if (!line.config.empty()) graph_suite::config_file{line}.apply();
+    for (const auto& [flag, instead] : line.in_vain)
+      std::fprintf(stderr, "--%s has no effect: %s\n", flag.c_str(), instead);
+    return graph_suite::run(line.asked, argc, argv);
+  } catch (const bench::app::interrupted& by) {
+    return 128 + by.signal;
+  } catch (const std::exception& e) {
+    std::fprintf(stderr, "bench-graph: %s\n", e.what());
+    return code_of_errors;
+  }
+}

@@ -1,0 +1,119 @@
+// Runs the rows, and saves each as it finishes.
+#pragma once
+
+#include <bench/app/progress.hpp>
+#include <bench/app/resume.hpp>
+#include <bench/app/runner.hpp>
+
+#include "suite_result.hpp"
+
+namespace graph_suite {
+
+class session {
+ public:
+  session(const workload& all, bench::app::runner& cases) : asked_{all.asked}, given_{all.asked.common}, cases_{cases} {
+    // Files may share a graph's name, and an engine may be asked for twice.
+    std::map<std::string, int> seen;
+    for (const bench::candidate& c : cases.cases()) {
+      row& r = waiting_.emplace_back(blank_row(all, c.params, cases.device()));
+      if (const int count = ++seen[bench::app::label_of(r.result)]; count > 1) set(r.result.params, "namesake", count);
+      columns_.push_back({r.result.name, r.result.params, {}});
+    }
+  }
+
+  /// Returns the exit code. However it ends, what was measured is shown and saved.
+  int run(const bench::run_info& now) {
+    std::optional<bench::store::database> opened;
+    bench::store::database* db = given_.db.empty() ? nullptr : &opened.emplace(given_.db);
+    const bench::run_results earlier =
+        given_.resume ? bench::app::run_to_resume(given_, db, now, cases_.device()) : bench::run_results{now, {}};
+    run_ = earlier.run;
+    run_.complete = false;
+    bench::app::outputs files{given_, db, earlier, columns_};
+    int code = 0;
+    std::exception_ptr problem;
+    try {
+      run_rows(earlier.results, files);
+    } catch (const bench::app::interrupted& by) {
+      code = 128 + by.signal;
+    } catch (const std::exception&) {
+      problem = std::current_exception();
+    }
+    run_.complete = done_.size() == waiting_.size();
+    if (!files.takes_stdout() && asked_.output != "-") print();
+    if (!run_.complete) std::fprintf(stderr, "Stopped after %zu of %zu rows\n", done_.size(), waiting_.size());
+    files.finish(run_.complete, "");
+    save_output();
+    if (problem) std::rethrow_exception(problem);
+    return code != 0 ? code : tally{done_}.exit_code();
+  }
+
+ private:
+  using clock = std::chrono::steady_clock;
+
+  void run_rows(const std::vector<bench::result>& earlier, bench::app::outputs& files) {
+    std::map<std::string, const bench::result*> resumed;
+    for (const bench::result& r : earlier) resumed.emplace(bench::app::label_of(r), &r);
+    bench::app::progress line{waiting_.size() - std::min(earlier.size(), waiting_.size())};
+    clock::time_point saved = clock::now();
+    for (std::size_t i = 0; i < waiting_.size(); ++i) {
+      row r = waiting_[i];
+      const std::string label = bench::app::label_of(r.result);
+      if (const auto found = resumed.find(label); found != resumed.end()) {
+        done_.push_back({r.of, r.engine, *found->second});
+        continue;
+      }
+      if (!asked_.quiet) line.starting(label);
+      const clock::time_point start = clock::now();
+      fill(r, measured(i));
+      set(r.result.metrics, "elapsed_s", bench::seconds{clock::now() - start}.count());
+      if (r.result.failed() && !asked_.quiet) line.failed(name_of(verdict_of(r)), label);
+      done_.push_back(r);
+      if (!r.result.ok()) r.result.samples_s.clear();
+      files.add(r.result);
+      if (clock::now() - saved < std::chrono::seconds{10} || !bench::app::is_plain_file(asked_.output)) continue;
+      save_output();
+      saved = clock::now();
+    }
+  }
+
+  bench::result measured(std::size_t index) {
+    bench::result r = cases_.run(index);
+    for (int round = 0; asked_.min_time.count() > 0 && !given_.options.sustain && round < bench::app::suite::max_rounds;
+         ++round) {
+      const std::size_t next = cases_.cases().size();
+      cases_.follow_up({r});
+      if (cases_.cases().size() == next) break;
+      r = cases_.run(next);
+    }
+    return r;
+  }
+
+  void print() const {
+    for (const row& r : asked_.verbose ? done_ : std::vector<row>{}) std::puts(block_of(r).c_str());
+    std::fputs(summary_of(done_).c_str(), stdout);
+    std::fflush(stdout);
+  }
+
+  void save_output() const {
+    const std::string& path = asked_.output;
+    if (path.empty()) return;
+    const std::string contents =
+        path.ends_with(".csv") ? suite_result_csv(done_) : suite_result_json(done_, run_, cases_.device(), asked_);
+    if (bench::app::is_plain_file(path)) {
+      const bench::app::growing_file whole{path, contents, ""};
+    } else if (!(std::ofstream{path == "-" ? "/dev/stdout" : path, std::ios::app} << contents << std::flush)) {
+      bench::app::cannot_write(path);
+    }
+  }
+
+  const request& asked_;
+  const bench::app::settings& given_;
+  bench::app::runner& cases_;
+  std::vector<row> waiting_;
+  std::vector<bench::candidate> columns_;
+  std::vector<row> done_;
+  bench::run_info run_;
+};
+
+}  // namespace graph_suite
