@@ -58,7 +58,9 @@ class config_file {
   /// The same for the flags that say one thing in several ways.
   static std::string setting_of(const CLI::Option& option) {
     const std::string& name = option.get_lnames().front();
-    return name == "flush-cache" || name == "cache-mode" ? "cache" : name == "metrics-tier" ? "metrics" : name;
+    if (name.starts_with("no-")) return name.substr(3);
+    if (name == "flush-cache" || name == "cache-mode") return "cache";
+    return name == "metrics-tier" ? "metrics" : name == "emit-trace" ? "trace" : name;
   }
 
   [[nodiscard]] std::string text_of(const toml::node& value, kind k) const {

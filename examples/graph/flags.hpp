@@ -26,6 +26,7 @@ class command_line {
     add_output();
     bench::app::flags::add_saving(cli, asked.common);
     bench::app::flags::add_isolation(cli, asked.common);
+    add_profiling();
     add_those_in_vain();
     cli.allow_extras();
     cli.footer(
@@ -142,35 +143,31 @@ class command_line {
         [this](const std::string& t) { asked.metrics = bench::app::parse_choice(t, {"basic", "off"}) == 0; });
   }
 
+  void add_profiling() {
+    bench::app::settings::passes& passes = asked.common.profiling;
+    bench::app::flags::add_profiling(cli, passes);
+    const std::string group = cli.get_option("--perf")->get_group();
+    for (const auto& [name, target] :
+         {std::pair{"--no-trace", &passes.trace}, {"--no-perf", &passes.perf}, {"--no-roofline", &passes.roofline}})
+      cli.add_flag_callback(name, [on = target] { *on = false; }, "Whatever the config says")->group(group);
+    cli.add_flag("--no-pmc-allow-multipass")->group(group);
+  }
+
   void add_those_in_vain() {
-    group_ = "Accepted with a warning, since bench has no such pass";
-    constexpr const char* profile = "run bench-graph --once under the profiler";
-    constexpr const char* tune = "the engines choose their kernels without hipDNN's tuner";
-    for (const auto& [flag, instead] : {std::pair{"autotune", tune},
-                                        {"oracle", tune},
-                                        {"trace", profile},
-                                        {"perf", profile},
-                                        {"roofline", "bench-results plot draws rooflines"}}) {
-      const auto note = [this, name = flag, advice = instead](std::int64_t on) {
-        if (on > 0) in_vain[name] = advice;
+    group_ = "Accepted with a warning, since they are for hipDNN itself";
+    static constexpr const char* tune = "the engines choose their kernels without hipDNN's tuner";
+    for (const char* name : {"autotune", "oracle"}) {
+      const auto note = [this, name](std::int64_t on) {
+        if (on > 0) in_vain[name] = tune;
       };
-      cli.add_flag_function(bench::detail::text("--%s,!--no-%s", flag, flag), note, "")->group(group_);
+      cli.add_flag_function(bench::detail::text("--%s,!--no-%s", name, name), note, "")->group(group_);
     }
-    const auto add_choice = [this](const char* name, const std::vector<std::string>& choices, const char* advice) {
-      add(std::string{"--"} + name, "NAME", "", [=, this](const std::string& t) {
-        if (choices[bench::app::parse_choice(t, choices)] != "off") in_vain[name] = advice;
-      });
-    };
-    add_choice("oracle-mode", {"off", "plan", "exhaustive"}, tune);
-    add_choice("pmc", {"basic", "memory", "flops", "all"}, profile);
-    add_choice("emit-trace", {"pftrace", "kineto"}, profile);
+    add("--oracle-mode", "off|plan|exhaustive", "", [this](const std::string& t) {
+      if (bench::app::parse_choice(t, {"off", "plan", "exhaustive"}) != 0) in_vain["oracle-mode"] = tune;
+    });
     add("--hipdnn-cache-dir,--cache-dir", "DIR", "", [this](const std::string&) {
       in_vain["hipdnn-cache-dir"] = "BENCH_CACHE_DIR says where compiled kernels are kept";
     });
-    // These only qualify the flags above.
-    cli.add_flag("--pmc-allow-multipass,!--no-pmc-allow-multipass")->group(group_);
-    add("--profiling-output-dir", "DIR", "", [](const std::string&) {});
-    add("--profiling-timeout", "SECONDS", "", [](const std::string& t) { at_least(t, 0.0); });
   }
 
   const char* group_ = "";

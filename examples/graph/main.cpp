@@ -81,7 +81,8 @@ void check_paths(const workload& all) {
       reject("the results would be written over the graph %s", g.path.c_str());
 }
 
-int run(request& asked, int argc, const char* const* argv) {
+int run(request& asked, const std::optional<bench::app::profile::request>& profiled, int argc,
+        const char* const* argv) {
   bench::app::settings& given = asked.common;
   if (given.quick && !given.options.warmup) given.options.warmup = 1;
   if (given.quick && !given.options.repeat && !given.options.sustain) given.options.repeat = 3;
@@ -93,6 +94,7 @@ int run(request& asked, int argc, const char* const* argv) {
   if (asked.list_engines) return list_engines();
   for_each_graph(asked.graphs, given.options.seed, [&all](graph&& g) { all.graphs.push_back(std::move(g)); });
   const bench::app::suite s = suite_of(all);
+  if (profiled) return bench::app::profile::launch_requested(s, given, *profiled);
   if (given.list || given.once) {
     bench::app::local_runner here{s, given};
     return run_untimed(here, !given.list);
@@ -123,8 +125,13 @@ int main(int argc, char** argv) {
     if (argc > 1 && std::string_view{argv[1]} == "compare")
       bench::detail::reject("`bench-results compare A.json B.json` compares SuiteResult files");
     graph_suite::command_line line;
+    namespace profile = bench::app::profile;
+    std::optional<profile::request> profiled;
+    if (argc == 3 && argv[1] == std::string_view{profile::flag}) profiled = profile::request::read(argv[2]);
+    const std::vector<std::string>& words = line.asked.common.words =
+        profiled ? profiled->words : std::vector<std::string>{argv, argv + argc};
     try {
-      line.cli.parse(argc, argv);
+      line.cli.parse(std::vector<std::string>{words.rbegin(), words.rend() - 1});
     } catch (const CLI::ParseError& e) {
       if (e.get_exit_code() != 0) bench::detail::reject("%s (see --help)", e.what());
       return line.cli.exit(e);
@@ -134,7 +141,7 @@ int main(int argc, char** argv) {
     if (!line.config.empty()) graph_suite::config_file{line}.apply();
     for (const auto& [flag, instead] : line.in_vain)
       std::fprintf(stderr, "--%s has no effect: %s\n", flag.c_str(), instead);
-    return graph_suite::run(line.asked, argc, argv);
+    return graph_suite::run(line.asked, profiled, argc, argv);
   } catch (const bench::app::interrupted& by) {
     return 128 + by.signal;
   } catch (const std::exception& e) {

@@ -1,6 +1,7 @@
 // Runs the rows, and saves each as it finishes.
 #pragma once
 
+#include <bench/app/profiler.hpp>
 #include <bench/app/progress.hpp>
 #include <bench/app/resume.hpp>
 #include <bench/app/runner.hpp>
@@ -30,17 +31,18 @@ class session {
     run_ = earlier.run;
     run_.complete = false;
     bench::app::outputs files{given_, db, earlier, columns_};
+    bench::app::profiler profiles{given_, now};
     int code = 0;
     std::exception_ptr problem;
     try {
-      run_rows(earlier.results, files);
+      run_rows(earlier.results, profiles, files);
     } catch (const bench::app::interrupted& by) {
       code = 128 + by.signal;
     } catch (const std::exception&) {
       problem = std::current_exception();
     }
     run_.complete = done_.size() == waiting_.size();
-    if (!files.takes_stdout() && asked_.output != "-") print();
+    if (!files.takes_stdout() && asked_.output != "-") print(profiles);
     if (!run_.complete) std::fprintf(stderr, "Stopped after %zu of %zu rows\n", done_.size(), waiting_.size());
     files.finish(run_.complete, "");
     save_output();
@@ -51,7 +53,7 @@ class session {
  private:
   using clock = std::chrono::steady_clock;
 
-  void run_rows(const std::vector<bench::result>& earlier, bench::app::outputs& files) {
+  void run_rows(const std::vector<bench::result>& earlier, bench::app::profiler& profiles, bench::app::outputs& files) {
     std::map<std::string, const bench::result*> resumed;
     for (const bench::result& r : earlier) resumed.emplace(bench::app::label_of(r), &r);
     bench::app::progress line{waiting_.size() - std::min(earlier.size(), waiting_.size())};
@@ -65,7 +67,9 @@ class session {
       }
       if (!asked_.quiet) line.starting(label);
       const clock::time_point start = clock::now();
-      fill(r, measured(i));
+      bench::result taken = measured(i);
+      profiles.attach(taken, cases_);
+      fill(r, std::move(taken));
       set(r.result.metrics, "elapsed_s", bench::seconds{clock::now() - start}.count());
       if (r.result.failed() && !asked_.quiet) line.failed(name_of(verdict_of(r)), label);
       done_.push_back(r);
@@ -89,9 +93,12 @@ class session {
     return r;
   }
 
-  void print() const {
+  void print(const bench::app::profiler& profiles) const {
     for (const row& r : asked_.verbose ? done_ : std::vector<row>{}) std::puts(block_of(r).c_str());
     std::fputs(summary_of(done_).c_str(), stdout);
+    std::vector<bench::result> profiled;
+    for (const row& r : given_.profiling.any() ? done_ : std::vector<row>{}) profiled.push_back(r.result);
+    std::fputs(profiles.text(profiled).c_str(), stdout);
     std::fflush(stdout);
   }
 
@@ -100,11 +107,8 @@ class session {
     if (path.empty()) return;
     const std::string contents =
         path.ends_with(".csv") ? suite_result_csv(done_) : suite_result_json(done_, run_, cases_.device(), asked_);
-    if (bench::app::is_plain_file(path)) {
-      const bench::app::growing_file whole{path, contents, ""};
-    } else if (!(std::ofstream{path == "-" ? "/dev/stdout" : path, std::ios::app} << contents << std::flush)) {
-      bench::app::cannot_write(path);
-    }
+    if (!bench::app::is_plain_file(path)) return bench::app::outputs::write_whole(path, contents);
+    const bench::app::growing_file whole{path, contents, ""};
   }
 
   const request& asked_;

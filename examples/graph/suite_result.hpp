@@ -80,6 +80,11 @@ inline json row_of(const row& one, bool metrics) {
   else
     add_times(out, r, metrics);
   out["correctness"] = correctness_of(one);
+  // A profiler's metrics are named PASS.WHAT.
+  for (const bench::entry& e : r.metrics)
+    if (const std::size_t dot = e.name.find('.'); dot != std::string::npos)
+      out["extra_metrics"][e.name.substr(0, dot)][e.name.substr(dot + 1)] =
+          bench::detail::json_of(bench::record{e}).front();
   return out;
 }
 
