@@ -111,7 +111,6 @@ inline std::vector<params> model_cases(op which, const std::vector<dnn::model>& 
     for (const index m : tokens)
       for (const params& one : model_share{model, dnn::parallel_degree(p)}.cases_of(which, m)) out.push_back(one);
   }
-  std::ranges::stable_sort(out, [&](const params& a, const params& b) { return !a.scatter && b.scatter; });
   return out;
 }
 

@@ -96,7 +96,7 @@ TEST_CASE("a breakdown runs every kernel of a dense and of a sparse layer", "[pr
   test::write_file(folder / "models.json", R"({"tiny": {"dense": {)" + common + R"(}, "sparse": {)" + common +
                                                R"(, "num_expert": 4, "top_k": 3}}})");
   const std::string flags = "--breakdown --quick --model-configs " + folder / "models.json";
-  CHECK(checked_cases(flags + " --model tiny-dense") == 2 * 11);
+  CHECK(checked_cases(flags + " --model tiny-dense") == 22);
   CHECK_THAT(output_of(flags + " --model tiny-sparse"), says("tiny-sparse prefill, bf16, reference") &&
                                                             says("tiny-sparse decode") && says("\ncombine ") &&
                                                             !says("only "));

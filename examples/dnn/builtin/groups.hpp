@@ -153,12 +153,11 @@ class group_layout {
     const tensor& x = pass_.of[role::x];
     for (std::size_t a = x.dims.size(); a-- > 0;) {
       if (x.dims[a] == 1 || (pass_.kept[a] == 1) != spanned) continue;
-      axis& one = all.emplace_back(axis{x.dims[a]});
+      const auto is_further = [&](const axis& other) { return other.strides[role::x] > x.strides[a]; };
+      axis& one = *all.insert(std::find_if(all.begin(), all.end(), is_further), axis{x.dims[a]});
       for (std::size_t i = 0; i < role::count; ++i)
         one.strides[i] = pass_.of[i] && pass_.of[i].dims[a] != 1 ? pass_.of[i].strides[a] : 0;
     }
-    std::stable_sort(all.begin(), all.end(),
-                     [](const axis& a, const axis& b) { return a.strides[role::x] < b.strides[role::x]; });
     std::vector<axis> out;
     for (const axis& next : all) {
       const auto continues = [&](index low, index high) { return low * out.back().extent == high; };

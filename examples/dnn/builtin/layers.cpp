@@ -28,6 +28,28 @@ std::string integer_type(const tensor& t) {
   return t ? text("dnn::%s", name_of(t.type)) : "void";
 }
 
+/// The most elements that one access can take. Skips what the kernel cannot do.
+index run_of(const rope& op) {
+  const std::array operands{op.q, op.q_out, op.k, op.k_out};
+  require_float(op.q, op.name);
+  require_float(op.table(), op.name);
+  if (std::any_of(operands.begin(), operands.end(), [&](const tensor& t) { return t && t.type != op.q.type; }) ||
+      (op.sin && op.sin.type != op.cos.type))
+    throw bench::skip{"the built-in rope takes operands and results of one type, and tables of one"};
+  if (op.angles && op.q.type == dtype::fp64)
+    throw bench::skip{"the built-in rope needs tables of cosines and sines for fp64"};
+  for (const tensor& t : operands) narrowed(t ? t.stride(2) : 0, "the stride of a head");
+
+  const index size = op.q.dim(3);
+  const auto fits = [&](index run) {
+    return op.rotated / 2 % run == 0 && op.first % run == 0 && size % run == 0 &&
+           std::all_of(operands.begin(), operands.end(), [run](const tensor& t) { return has_runs(t, run); });
+  };
+  index run = 16 / op.q.element_bytes();
+  while (run > 1 && !fits(run)) run /= 2;
+  return run;
+}
+
 /// `gives` is a `layer::giving`.
 program selection(const top_k& op, const char* gives) {
   require_float(op.x, "top-k");
@@ -76,23 +98,8 @@ program selection(const top_k& op, const char* gives) {
 }  // namespace
 
 program lower(const rope& op, const bench::device_info& device, const tiling& /*wish*/) {
-  const std::array operands{op.q, op.q_out, op.k, op.k_out};
-  require_float(op.q, op.name);
-  require_float(op.table(), op.name);
-  if (std::any_of(operands.begin(), operands.end(), [&](const tensor& t) { return t && t.type != op.q.type; }) ||
-      (op.sin && op.sin.type != op.cos.type))
-    throw bench::skip{"the built-in rope takes operands and results of one type, and tables of one"};
-  if (op.angles && op.q.type == dtype::fp64)
-    throw bench::skip{"the built-in rope needs tables of cosines and sines for fp64"};
-  for (const tensor& t : operands) narrowed(t ? t.stride(2) : 0, "the stride of a head");
-
+  const index run = run_of(op);
   const index size = op.q.dim(3);
-  const auto fits = [&](index run) {
-    return op.rotated / 2 % run == 0 && op.first % run == 0 && size % run == 0 &&
-           std::all_of(operands.begin(), operands.end(), [run](const tensor& t) { return has_runs(t, run); });
-  };
-  index run = 16 / op.q.element_bytes();
-  while (run > 1 && !fits(run)) run /= 2;
   const bool gptj = op.style == rope_style::gptj;
   const index entries = gptj && run > 1 && op.has_entry_per_pair() ? run / 2 : run;
   const index turned = op.rotated / 2 / run;

@@ -96,7 +96,7 @@ bench::rtc::source whole_source(const kernel_text& kernel, const config& c, std:
 
 /// `make(at, workspace)` gives the struct of arguments.
 template <class Make>
-step step_of(const kernel_text& kernel, const config& c, const bench::rtc::geometry& g, Make make) {
+step step_of(const kernel_text& kernel, const config& c, const bench::rtc::geometry& g, const Make& make) {
   using arguments = std::invoke_result_t<Make, const addresses&, void*>;
   return {bench::rtc::kernel<arguments>::request_for(whole_source(kernel, c, g.block.x), kernel.name), g,
           [make](const addresses& at, void* workspace) {

@@ -11,7 +11,7 @@ using row = std::vector<double>;
 
 /// Keeps what `compute` makes of a position, for as long as only the last coordinate changes.
 template <class Compute>
-auto latest_row(Compute compute) {
+auto latest_row(const Compute& compute) {
   using made = std::invoke_result_t<Compute, const extents&>;
   const auto kept = std::make_shared<std::optional<std::pair<extents, made>>>();
   return [compute, kept](const extents& position) -> const made& {
@@ -77,7 +77,7 @@ struct ranking {
 
 /// Another place is right too if its value is within `slack` of the right one's, and the row names it only once.
 template <class Ranked>
-expectation expect_places(const tensor& places, memory& data, Ranked ranked, double cost, double slack) {
+expectation expect_places(const tensor& places, memory& data, const Ranked& ranked, double cost, double slack) {
   const auto at = [ranked](const extents& p) { return static_cast<double>(ranked(p).best[last_of(p)]); };
   const auto also_right = [ranked, places, &data, slack](const extents& p, double got) {
     const ranking& r = ranked(p);
