@@ -10,9 +10,10 @@ namespace {
 bool all_met = true;
 
 /// `own` over `peer` in speed or, with `by_bytes`, in bandwidth. A target of 0 is none.
-void report(bench::device& d, const char* what, const bench::candidate& own, const bench::candidate& peer, double target,
-            bool by_bytes = false) {
-  const bench::comparison c = bench::compare(d, {own, peer}, {.cache = bench::cache::rotate, .init = bench::init::normal(), .budget = bench::seconds{0.3}});
+void report(bench::device& d, const char* what, const bench::candidate& own, const bench::candidate& peer,
+            double target, bool by_bytes = false) {
+  const bench::comparison c = bench::compare(
+      d, {own, peer}, {.cache = bench::cache::rotate, .init = bench::init::normal(), .budget = bench::seconds{0.2}});
   const std::optional<bench::ratio> times = c.ratio_of(1);
   const bench::result& r = c.results[0];
   if (!times) {
@@ -22,10 +23,11 @@ void report(bench::device& d, const char* what, const bench::candidate& own, con
   }
   const double ratio = times->value * (by_bytes ? r.work.bytes.value_or(0) / c.results[1].work.bytes.value_or(0) : 1);
   const bench::roofline rates = bench::roofline_of(r);
-  std::printf("%s: %.3f (%.1f us, %.0f TFLOP/s, %.0f GB/s)", what, ratio, r.median_s() * 1e6, rates.flops_per_s.value_or(0) / 1e12,
-              rates.bytes_per_s.value_or(0) / 1e9);
+  std::printf("%s: %.3f (%.1f us, %.0f TFLOP/s, %.0f GB/s)", what, ratio, r.median_s() * 1e6,
+              rates.flops_per_s.value_or(0) / 1e12, rates.bytes_per_s.value_or(0) / 1e9);
   if (target != 0) std::printf(", target %.2f: %s", target, ratio >= target ? "met" : "MISSED");
   std::puts("");
+  std::fflush(stdout);
   all_met = all_met && ratio >= target;
 }
 
@@ -48,21 +50,28 @@ void gemm_targets(bench::device& d) {
   versus("bf16 8192^3 over blaslt", large, large, 0.85);
   versus("FP8 4096^3 over blaslt", fp8, fp8, 0.75);
   versus("bf16 16 x 28672 x 4096 over blaslt", decode, decode, 0.9);
-  versus("afp4wfp4 16 x 28672 x 4096 over blaslt's bf16", {.variant = variant::afp4wfp4, .m = 16, .n = 28672, .k = 4096}, decode, 1);
+  versus("afp4wfp4 16 x 28672 x 4096 over blaslt's bf16",
+         {.variant = variant::afp4wfp4, .m = 16, .n = 28672, .k = 4096}, decode, 1);
 }
 
 void attention_targets(bench::device& d) {
   using namespace attention_suite;
-  const auto read = bench::make_candidate<stream::kernel<float, stream::operation::read>>(stream::params{.n = 512 * bench::Mi});
+  const auto read =
+      bench::make_candidate<stream::kernel<float, stream::operation::read>>(stream::params{.n = 128 * bench::Mi});
   for (const dnn::index page : {0, 16})
     report(d, page == 0 ? "decode over stream read" : "the same from pages of 16",
-           on<attention>("builtin", params{.b = 64, .hk = 8, .sq = 1, .sk = 8192, .page = page}), read, page == 0 ? 0.8 : 0, true);
+           on<attention>("builtin", params{.b = 64, .hk = 8, .sq = 1, .sk = 8192, .page = page}), read,
+           page == 0 ? 0.8 : 0, true);
   for (const pass mode : {pass::fwd, pass::bwd}) {
     for (const bool causal : {false, true}) {
       const params p{.mode = mode, .b = 4, .sq = 4096, .causal = causal};
       for (const std::string peer : {"pytorch:flash", "pytorch:cudnn"}) {
-        const std::string what = std::string{mode == pass::fwd ? "forward" : "backward"} + (causal ? ", causal," : "") + " over " + peer;
-        report(d, what.c_str(), on<attention>("builtin", p), on<attention>(peer, p), peer.ends_with("cudnn") ? 0 : mode == pass::fwd ? 1 : 0.6);
+        const std::string what =
+            std::string{mode == pass::fwd ? "forward" : "backward"} + (causal ? ", causal," : "") + " over " + peer;
+        report(d, what.c_str(), on<attention>("builtin", p), on<attention>(peer, p),
+               peer.ends_with("cudnn") ? 0
+               : mode == pass::fwd     ? 1
+                                       : 0.6);
       }
     }
   }

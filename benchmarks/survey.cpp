@@ -10,8 +10,8 @@ bool all_met = true;
 void report(const char* what, double found, double least, double most = INFINITY) {
   const bool met = found >= least && found <= most;
   all_met = all_met && met;
-  const std::string range = std::isinf(most) ? bench::detail::text("at least %.4g", least)
-                                             : bench::detail::text("%.4g to %.4g", least, most);
+  const std::string range =
+      std::isinf(most) ? bench::detail::text("at least %.4g", least) : bench::detail::text("%.4g to %.4g", least, most);
   std::printf("%s: %.4g, target %s: %s\n", what, found, range.c_str(), met ? "met" : "MISSED");
 }
 
@@ -20,7 +20,8 @@ void within(const char* what, double found, double expected, double share) {
 }
 
 /// The first whose name starts so, or the last.
-hardware::found_level level_named(const std::vector<hardware::found_level>& levels, const char* name, bool last = false) {
+hardware::found_level level_named(const std::vector<hardware::found_level>& levels, const char* name,
+                                  bool last = false) {
   std::optional<hardware::found_level> found;
   for (const hardware::found_level& l : levels)
     if (l.claim.name.starts_with(name) && (last || !found)) found = l;

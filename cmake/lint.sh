@@ -4,7 +4,8 @@ set -euo pipefail
 mode=$1
 shift
 format=$(command -v clang-format-19 || command -v clang-format)
-tidy=$(command -v clang-tidy-19 || command -v clang-tidy)
+# From version 21 on it passes over system headers, and takes a third of the time.
+tidy=$(command -v clang-tidy-22 || command -v clang-tidy-19 || command -v clang-tidy)
 
 list() { git ls-files --cached --others --exclude-standard -- "$@"; }
 if [ $# -gt 0 ]; then sources=("$@"); else mapfile -t sources < <(list '*.hpp' '*.cpp' '*.hip' '*.cu'); fi

@@ -66,7 +66,11 @@ require_test_packages() {
   install_packages optional clang-22 lld-22 llvm-22 libclang-rt-19-dev
 }
 
-require_lint_packages() { install_packages required clang-format-19 clang-tidy-19 shellcheck git; }
+require_lint_packages() {
+  install_packages required clang-format-19 shellcheck git
+  install_packages optional clang-tidy-22 libclang-rt-22-dev
+  command -v clang-tidy-22 >/dev/null || install_packages required clang-tidy-19
+}
 
 # Debian has no ruff.
 require_python_linters() {

@@ -44,7 +44,8 @@ struct params {
   static auto fields() {
     using bench::field;
     return bench::field_list(
-        field(&params::mode, "mode", "fwd (default) or bwd"), field(&params::dtype, "dtype", "bf16 (default), fp16 or fp32"),
+        field(&params::mode, "mode", "fwd (default) or bwd"),
+        field(&params::dtype, "dtype", "bf16 (default), fp16 or fp32"),
         field(&params::label, "label", "any text; --model sets it"), field(&params::b, "b", "sequences"),
         field(&params::hq, "hq", "query heads"), field(&params::hk, "hk", "heads of keys and values (default: hq)"),
         field(&params::sq, "sq", "queries of a sequence"), field(&params::sk, "sk", "its keys (default: sq)"),
@@ -62,7 +63,8 @@ struct params {
         field(&params::tile, "tile", "builtin: a block's rows by the keys that it takes at a time, MxN"),
         field(&params::splits, "splits", "builtin, forward: the slices of the keys"),
         field(&params::portable, "portable", "builtin: keep to the kernel that all GPUs share"),
-        field(&params::engine, "engine", "builtin, reference, pytorch, pytorch:BACKEND or a plug-in; several are compared with the first"));
+        field(&params::engine, "engine",
+              "builtin, reference, pytorch, pytorch:BACKEND or a plug-in; several are compared with the first"));
   }
 
   /// With the sizes that follow from others filled in.

@@ -9,10 +9,13 @@ using bench::detail::reject;
 
 /// aiter's: prefill, attention across two sequences, and decoding.
 std::vector<params> workloads(const plan& p) {
-  if (p.quick) return {{.b = 2, .hq = 4, .hk = 2, .sq = 150, .d = 64, .causal = true}, {.b = 2, .hq = 4, .hk = 1, .sq = 1, .sk = 700}};
+  if (p.quick)
+    return {{.b = 2, .hq = 4, .hk = 2, .sq = 150, .d = 64, .causal = true},
+            {.b = 2, .hq = 4, .hk = 1, .sq = 1, .sk = 700}};
   if (p.has("sq") || p.has("sk")) return {params{}};
-  return {{.b = 32, .sq = 256, .causal = true}, {.b = 8, .sq = 1024, .causal = true}, {.b = 1, .sq = 8192, .causal = true},
-          {.b = 8, .sq = 1024, .sk = 4096},     {.b = 64, .sq = 1, .sk = 1024},       {.b = 64, .sq = 1, .sk = 4096},
+  return {{.b = 32, .sq = 256, .causal = true}, {.b = 8, .sq = 1024, .causal = true},
+          {.b = 1, .sq = 8192, .causal = true}, {.b = 8, .sq = 1024, .sk = 4096},
+          {.b = 64, .sq = 1, .sk = 1024},       {.b = 64, .sq = 1, .sk = 4096},
           {.b = 64, .sq = 1, .sk = 8192}};
 }
 
@@ -20,7 +23,8 @@ std::vector<params> workloads(const plan& p) {
 params with_heads_of(params point, const dnn::model& m, index degree) {
   const index heads = m.need(&dnn::model::heads, "num_attention_heads");
   if (heads % degree != 0 || (m.kv_heads % degree != 0 && degree % m.kv_heads != 0))
-    reject("-tp %jd does not divide the %jd and %jd heads of %s", std::intmax_t{degree}, std::intmax_t{heads}, std::intmax_t{m.kv_heads}, m.name.c_str());
+    reject("-tp %jd does not divide the %jd and %jd heads of %s", std::intmax_t{degree}, std::intmax_t{heads},
+           std::intmax_t{m.kv_heads}, m.name.c_str());
   point.label = m.name;
   point.hq = heads / degree;
   point.hk = bench::ceil_div(m.kv_heads, degree);
@@ -41,7 +45,12 @@ bench::sweep<params> points(const plan& p) {
 
   // The defaults of three sizes follow others, so those are taken from their flags here.
   bench::sweep<params> all(std::move(shapes));
-  for (const auto& [flag, size] : {std::pair{"hq", &params::hq}, {"hk", &params::hk}, {"sq", &params::sq}, {"sk", &params::sk}, {"d", &params::d}, {"dv", &params::dv}}) {
+  for (const auto& [flag, size] : {std::pair{"hq", &params::hq},
+                                   {"hk", &params::hk},
+                                   {"sq", &params::sq},
+                                   {"sk", &params::sk},
+                                   {"d", &params::d},
+                                   {"dv", &params::dv}}) {
     for (const index given : p.values<index>(flag)) dnn::require_size(flag, given);
     if (p.has(flag)) all = all.over(size, p.values<index>(flag));
   }
@@ -54,14 +63,17 @@ bench::sweep<params> points(const plan& p) {
 
 /// -fn is aiter's later name for the pass, with the kind of sequence in it.
 void respell_passes(std::vector<std::string>& words) {
-  const std::map<std::string, std::vector<std::string>> passes{
-      {"fwd", {"--mode=fwd"}}, {"bwd", {"--mode=bwd"}}, {"fwd_varlen", {"--mode=fwd", "--varlen=true"}},
-      {"bwd_varlen", {"--mode=bwd", "--varlen=true"}}, {"fwd_kvcache", {"--mode=fwd", "--sq=1"}}};
+  const std::map<std::string, std::vector<std::string>> passes{{"fwd", {"--mode=fwd"}},
+                                                               {"bwd", {"--mode=bwd"}},
+                                                               {"fwd_varlen", {"--mode=fwd", "--varlen=true"}},
+                                                               {"bwd_varlen", {"--mode=bwd", "--varlen=true"}},
+                                                               {"fwd_kvcache", {"--mode=fwd", "--sq=1"}}};
   for (std::size_t i = 0; i + 1 < words.size(); ++i) {
     if (words[i + 1] == "True" || words[i + 1] == "False") words[i + 1][0] = words[i + 1][0] == 'T' ? 't' : 'f';
     if (words[i] != "--fn") continue;
     const auto known = passes.find(words[i + 1]);
-    if (known == passes.end()) reject("-fn: '%s' is not one of fwd, bwd, fwd_varlen, bwd_varlen, fwd_kvcache", words[i + 1].c_str());
+    if (known == passes.end())
+      reject("-fn: '%s' is not one of fwd, bwd, fwd_varlen, bwd_varlen, fwd_kvcache", words[i + 1].c_str());
     const auto at = words.begin() + static_cast<std::ptrdiff_t>(i);
     words.insert(words.erase(at, at + 2), known->second.begin(), known->second.end());
   }
@@ -75,16 +87,26 @@ void bench_suite(bench::app::suite& suite) {
   suite.summary = "Attention, forward and backward, from prefill to decoding. Without sizes it runs llama3-8B's heads.";
   suite.add<attention, params>(points);
   suite.settled_by_points = {"hq", "hk", "sq", "sk", "d", "dv", "engine"};
-  suite.unsaid = {{"label", ""},      {"align", "bottom_right"}, {"window_size_left", -1}, {"window_size_right", -1},
-                  {"bias", false},    {"sink", false},           {"varlen", false},        {"page", 0},
-                  {"layout", "bshd"}, {"padding", 0},            {"tile", ""},             {"splits", 0},
+  suite.unsaid = {{"label", ""},
+                  {"align", "bottom_right"},
+                  {"window_size_left", -1},
+                  {"window_size_right", -1},
+                  {"bias", false},
+                  {"sink", false},
+                  {"varlen", false},
+                  {"page", 0},
+                  {"layout", "bshd"},
+                  {"padding", 0},
+                  {"tile", ""},
+                  {"splits", 0},
                   {"portable", false}};
-  dnn::behave_like_aiter(suite,
-                         {"bench-attention.csv",
-                          {},
-                          [](const bench::record& r, const bench::device_info&) { return problem_of(dnn::params_from<params>(r)); },
-                          [](const bench::record& r) { return tiling_of(dnn::params_from<params>(r)); }},
-                         "");
+  dnn::behave_like_aiter(
+      suite,
+      {"bench-attention.csv",
+       {},
+       [](const bench::record& r, const bench::device_info&) { return problem_of(dnn::params_from<params>(r)); },
+       [](const bench::record& r) { return tiling_of(dnn::params_from<params>(r)); }},
+      "");
   suite.respell = [common = suite.respell](std::vector<std::string>& words) {
     common(words);
     respell_passes(words);

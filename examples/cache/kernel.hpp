@@ -55,7 +55,8 @@ class kernel {
   [[nodiscard]] bench::verdict check() const {
     if constexpr (sums(Op)) {
       const hardware::tile_sums tiles{a_, shape_.tile_bytes};
-      return bench::all_close(out_.to_host(), [&](std::size_t i) { return tiles.of(i * shape_.visits, shape_.visits); });
+      return bench::all_close(out_.to_host(),
+                              [&](std::size_t i) { return tiles.of(i * shape_.visits, shape_.visits); });
     }
     bench::verdict all;
     for (std::size_t first = 0; first < words() && all.passed; first += bench::Mi) {

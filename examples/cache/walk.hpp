@@ -59,7 +59,8 @@ inline layout gpu_layout(operation op, const params& p, const bench::device_info
     throw bench::error{"block must be a multiple of the wave size, " + std::to_string(wave) + ", and at most 1024"};
   const std::size_t tile = hardware::tile_bytes(device);
   const std::size_t tiles = tiles_in(op, p.bytes, tile, 1);
-  // Starting a block costs more than a short chunk from L1. Far from L1, long chunks leave the device uneven at the end.
+  // Starting a block costs more than a short chunk from L1. Far from L1, long chunks leave the device uneven at the
+  // end.
   const bool is_near = p.bytes <= 256 * bench::Ki;
   const std::size_t chunk = p.chunk != 0 ? p.chunk : is_near ? bench::Mi : 64 * bench::Ki / arrays(op);
   const std::size_t visits = bench::round_up(bench::ceil_div(chunk, tile), p.block / wave);

@@ -51,7 +51,8 @@ std::vector<bench::untyped_buffer> execution::make_buffers() {
     at.slots.push_back(buffers.back().address());
   }
   for (const operation& op : problem_.preparations) {
-    const std::unique_ptr<engine> own = open_engine(ctx_, {ctx_.device().asynchronous() ? "builtin" : "reference"}, false);
+    const std::unique_ptr<engine> own =
+        open_engine(ctx_, {ctx_.device().asynchronous() ? "builtin" : "reference"}, false);
     const prepared plan = own->prepare(op);
     const bench::allocation workspace{ctx_.device(), plan.workspace_bytes};
     plan.bind(at, workspace.data())(ctx_.stream());
@@ -89,13 +90,15 @@ bench::verdict execution::check() {
   bench::verdict all;
   for (std::size_t i = 0; i < problem_.operations.size() && all.passed; ++i) {
     const operation& op = problem_.operations[i];
+    checking_.rounds_early = plans_[i].rounds_early && ctx_.device().asynchronous();
     bench::verdict one = dnn::check(op, data, checking_);
     if (!one.passed && problem_.operations.size() > 1)
       one.reason = bench::detail::text("operation %zu (%s): %s", i + 1, name_of(op), one.reason.c_str());
     all = all && one;
   }
   if (!is_the_reference_) return all;
-  return all && bench::verdict{true, "", "this engine is the reference itself, so only the storing of its result is checked"};
+  return all &&
+         bench::verdict{true, "", "this engine is the reference itself, so only the storing of its result is checked"};
 }
 
 }  // namespace dnn

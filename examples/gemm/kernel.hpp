@@ -32,7 +32,8 @@ class gemm : public dnn::execution {
     if (p.engine != "builtin" || device.backend == "cpu") return p;
     const dnn::operation op = problem_of(p, device).operations.front();
     std::vector<params> points;
-    for (const dnn::builtin::tiling& t : dnn::builtin::tilings_to_try(std::get<dnn::matmul>(op), device, tiling_of(p))) {
+    for (const dnn::builtin::tiling& t :
+         dnn::builtin::tilings_to_try(std::get<dnn::matmul>(op), device, tiling_of(p))) {
       params& point = points.emplace_back(p);
       point.tile = bench::detail::text("%dx%dx%d", t.m, t.n, t.k);
       point.stages = static_cast<unsigned>(t.stages);

@@ -46,7 +46,8 @@ index size_in(std::string cell) {
 }
 
 bool is_blank(const cells& row) {
-  return std::all_of(row.begin(), row.end(), [](const std::string& cell) { return cell.empty(); }) || row[0].starts_with('#');
+  return std::all_of(row.begin(), row.end(), [](const std::string& cell) { return cell.empty(); }) ||
+         row[0].starts_with('#');
 }
 
 /// Empty if the rows have neither a header nor the look of sizes, as when the separator is another.
@@ -63,7 +64,8 @@ std::vector<params> shapes_in(const std::vector<cells>& rows) {
     if (!where && !looks_like_sizes) return {};
     if (!where) where = own.size() == 4 ? columns{0, 1, 2, 3} : columns{nowhere, 0, 1, 2};
     try {
-      if (!has_header && own.size() != (*where)[3] + 1) reject("it has %zu cells, and the first has %zu", own.size(), (*where)[3] + 1);
+      if (!has_header && own.size() != (*where)[3] + 1)
+        reject("it has %zu cells, and the first has %zu", own.size(), (*where)[3] + 1);
       index sizes[4] = {};
       for (std::size_t i = 0; i < 4; ++i) {
         const bool is_there = (*where)[i] < own.size() && !own[(*where)[i]].empty();
@@ -85,9 +87,12 @@ std::vector<params> layers_of(const std::vector<dnn::model>& models, const plan&
   std::vector<params> out;
   for (const dnn::model& model : models) {
     const index inner = model.need(&dnn::model::intermediate, "intermediate_size");
-    const std::vector<index> tokens = p.quick ? std::vector<index>{16} : is_all ? std::vector<index>{4096} : bench::geometric(index{1}, index{16384});
+    const std::vector<index> tokens = p.quick  ? std::vector<index>{16}
+                                      : is_all ? std::vector<index>{4096}
+                                               : bench::geometric(index{1}, index{16384});
     for (const index m : both || p.has("fc1") ? tokens : std::vector<index>{})
-      out.push_back(shape(0, m, bench::ceil_div((p.has("no-glu") ? 1 : 2) * inner, degree), model.hidden, model.name + " fc1"));
+      out.push_back(
+          shape(0, m, bench::ceil_div((p.has("no-glu") ? 1 : 2) * inner, degree), model.hidden, model.name + " fc1"));
     for (const index m : both || p.has("fc2") ? tokens : std::vector<index>{})
       out.push_back(shape(0, m, model.hidden, bench::ceil_div(inner, degree), model.name + " fc2"));
   }
@@ -104,7 +109,8 @@ std::vector<params> read_shapes(const std::string& path) {
   } catch (const bench::usage_error& e) {
     reject("%s: %s", path.c_str(), e.what());
   }
-  reject("%s has no shapes: it needs rows under the headings M, N and K, or rows of three or four numbers alone", path.c_str());
+  reject("%s has no shapes: it needs rows under the headings M, N and K, or rows of three or four numbers alone",
+         path.c_str());
 }
 
 std::vector<params> shapes_of(const plan& p) {
@@ -126,7 +132,8 @@ std::vector<params> shapes_of(const plan& p) {
   }
   if (!out.empty()) return out;
   if (p.quick) return {shape(0, 7, 200, 288), shape(0, 260, 328, 544)};
-  for (const index m : {1, 32, 64, 128, 192, 256, 320, 512, 1024, 2048, 4096, 8192, 16384}) out.push_back(shape(0, m, 1280, 8192));
+  for (const index m : {1, 32, 64, 128, 192, 256, 320, 512, 1024, 2048, 4096, 8192, 16384})
+    out.push_back(shape(0, m, 1280, 8192));
   if (p.has("m") || p.has("n") || p.has("k")) return out;
   for (const index k : {4096, 4160}) out.push_back(shape(0, 4096, 4096, k));
   return out;

@@ -41,7 +41,8 @@ recipe recipe_of(const params& p, const bench::device_info& device) {
 
 void validate(const params& p, const recipe& r) {
   const std::string name = bench::to_value(p.variant).text();
-  for (const auto& [letter, size] : {std::pair{"B", p.b}, {"M", p.m}, {"N", p.n}, {"K", p.k}}) dnn::require_size(letter, size);
+  for (const auto& [letter, size] : {std::pair{"B", p.b}, {"M", p.m}, {"N", p.n}, {"K", p.k}})
+    dnn::require_size(letter, size);
   const auto real = [](index x) { return static_cast<double>(x); };
   if (8 * real(p.b) * std::max({real(p.m) * real(p.n), real(p.m) * real(p.k), real(p.n) * real(p.k)}) >= 0x1p63)
     reject("size overflow: the bytes of a matrix of B=%jd M=%jd N=%jd K=%jd do not fit in 64 bits", std::intmax_t{p.b},
@@ -50,13 +51,15 @@ void validate(const params& p, const recipe& r) {
     reject("%s needs a K that is a multiple of 32, MXFP4's block, and %jd is not", name.c_str(), std::intmax_t{p.k});
   if (p.layout != "TN" && p.layout != "TT" && p.layout != "NN" && p.layout != "NT")
     reject("--layout: '%s' is not one of TN, TT, NN, NT", p.layout.c_str());
-  if (p.b != 1 && !is_batched(p.variant)) reject("%s has no batch: B needs a batched variant, such as batched_bf16", name.c_str());
+  if (p.b != 1 && !is_batched(p.variant))
+    reject("%s has no batch: B needs a batched variant, such as batched_bf16", name.c_str());
   if (p.variant != variant::a16w16 && (p.atomic || p.dtype != half::bf16))
     reject("%s applies only to a16w16, not to %s", p.atomic ? "--atomic" : "--dtype", name.c_str());
 }
 
 /// [batch, rows, depth]
-tensor matrix(dnn::problem& out, dtype type, const dnn::extents& dims, bool k_is_contiguous, std::optional<bench::init> how) {
+tensor matrix(dnn::problem& out, dtype type, const dnn::extents& dims, bool k_is_contiguous,
+              std::optional<bench::init> how) {
   if (k_is_contiguous) return out.input(type, dims, std::move(how));
   return out.input(type, {dims[0], dims[2], dims[1]}, std::move(how)).transposed();
 }
@@ -65,7 +68,8 @@ tensor matrix(dnn::problem& out, dtype type, const dnn::extents& dims, bool k_is
 dnn::scaling scales(dnn::problem& out, const params& p, dtype type, scaled_by form, bool of_w) {
   const index rows = of_w ? p.n : p.m;
   const bench::init near_one = bench::init::uniform(0.5, 1.5);
-  if (type == dtype::mxfp4) return {matrix(out, dtype::e8m0, {p.b, rows, p.k / 32}, false, bench::init::uniform(124, 128)), 1, 32};
+  if (type == dtype::mxfp4)
+    return {matrix(out, dtype::e8m0, {p.b, rows, p.k / 32}, false, bench::init::uniform(124, 128)), 1, 32};
   if (form == scaled_by::none) return {};
   if (form == scaled_by::row) return {matrix(out, dtype::fp32, {p.b, rows, 1}, false, near_one)};
   const index blocks = bench::ceil_div(p.k, 128);
@@ -95,7 +99,8 @@ dnn::problem problem_of(const params& p, const bench::device_info& device) {
                                 .b_scale = scales(out, p, f.w, f.w_scales, true),
                                 .quantise_a = r.quantises,
                                 .atomic = r.atomic}};
-  out.work = bench::gemm_work(f, static_cast<double>(p.m), static_cast<double>(p.n), static_cast<double>(p.k), static_cast<double>(p.b));
+  out.work = bench::gemm_work(f, static_cast<double>(p.m), static_cast<double>(p.n), static_cast<double>(p.k),
+                              static_cast<double>(p.b));
   if (r.quantises) out.work.type = dtype::mxfp4;
   return out;
 }
@@ -103,7 +108,9 @@ dnn::problem problem_of(const params& p, const bench::device_info& device) {
 dnn::builtin::tiling tiling_of(const params& p) {
   if (std::max({p.stages, p.splits, p.cluster}) > 4096) reject("--stages, --splits and --cluster are at most 4096");
   const dnn::builtin::tiling tile = dnn::parse_tile(p.tile);
-  return {tile.m, tile.n, tile.k, static_cast<int>(p.stages), static_cast<int>(p.splits), static_cast<int>(p.cluster), p.portable};
+  return {
+      tile.m,    tile.n, tile.k, static_cast<int>(p.stages), static_cast<int>(p.splits), static_cast<int>(p.cluster),
+      p.portable};
 }
 
 }  // namespace gemm_suite

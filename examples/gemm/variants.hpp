@@ -68,7 +68,8 @@ struct params {
         field(&params::cluster, "cluster", "builtin on Hopper: the blocks that share a load, 1 or 2"),
         field(&params::portable, "portable", "builtin: keep to the kernel that all GPUs share"),
         field(&params::tune, "tune", "builtin: measure the likeliest tilings, and keep the best"),
-        field(&params::engine, "engine", "builtin, blaslt, blas, reference, pytorch or a plug-in; several are compared with the first"));
+        field(&params::engine, "engine",
+              "builtin, blaslt, blas, reference, pytorch or a plug-in; several are compared with the first"));
   }
 };
 

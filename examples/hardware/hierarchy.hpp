@@ -24,7 +24,9 @@ inline std::string capacity_text(double bytes) {
 inline const bench::result* nearest(const std::vector<bench::result>& results, std::string_view name, double bytes,
                                     double least = 0, double most = 1e300) {
   const bench::result* best = nullptr;
-  const auto distance = [bytes](const bench::result& r) { return std::fabs(std::log(parameter_of(r, "bytes") / bytes)); };
+  const auto distance = [bytes](const bench::result& r) {
+    return std::fabs(std::log(parameter_of(r, "bytes") / bytes));
+  };
   for (const bench::result& r : results) {
     const double size = parameter_of(r, "bytes");
     if (r.name == name && r.ok() && size >= least && size <= most && (best == nullptr || distance(r) < distance(*best)))
@@ -51,7 +53,8 @@ inline std::vector<found_level> hierarchy_of(const std::vector<bench::result>& r
   std::vector<found_level> out;
   for (const bench::level& l : levels) {
     // Clear of both ends: the level before still hits at one, and this one begins to miss at the other.
-    const double typical = l.capacity_bytes ? std::fmax(l.to_bytes / 2, std::sqrt(l.from_bytes * l.to_bytes)) : l.to_bytes;
+    const double typical =
+        l.capacity_bytes ? std::fmax(l.to_bytes / 2, std::sqrt(l.from_bytes * l.to_bytes)) : l.to_bytes;
     out.push_back({claims[out.size()], l.capacity_bytes.value_or(0),
                    nearest(results, "latency", typical, l.from_bytes, l.to_bytes),
                    nearest(results, "cache_read", typical, l.from_bytes, 1.01 * l.to_bytes)});

@@ -57,7 +57,9 @@ class loaded {
       throw bench::skip{"the device cannot hold so many loaders at once"};
   }
 
-  [[nodiscard]] bench::work work() const { return {.bytes = static_cast<double>(tile_bytes_) * load_.visits * loaders_}; }
+  [[nodiscard]] bench::work work() const {
+    return {.bytes = static_cast<double>(tile_bytes_) * load_.visits * loaders_};
+  }
 
   void operator()(bench::stream s) {
     const chain::departure from = chain_.depart(most_hops);

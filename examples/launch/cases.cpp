@@ -7,7 +7,8 @@ namespace {
 
 bench::sweep<params> points(const bench::app::plan& p) {
   using bench::Ki;
-  const auto modes = bench::sweep<params>{}.over(&params::by, {mode::plain, mode::queued, mode::graph, mode::persistent});
+  const auto modes =
+      bench::sweep<params>{}.over(&params::by, {mode::plain, mode::queued, mode::graph, mode::persistent});
   if (p.quick) return modes.over(&params::bytes, {1000 * Ki + 16});
   const std::size_t cached = std::max(p.device.l2_bytes / 2, 256 * Ki);
   if (p.brief)

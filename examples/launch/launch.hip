@@ -22,7 +22,8 @@ __global__ void persistent(double* out, const double* in, bench::u64 n, bench::u
       const bench::u32 wanted = (done + 1) * gridDim.x;
       bench::u64 deadline = 0;
       gave_up = false;
-      for (bench::u32 polls = 1; static_cast<int>(bench::load_from_host(state) - base - wanted) < 0 && !gave_up; ++polls) {
+      for (bench::u32 polls = 1; static_cast<int>(bench::load_from_host(state) - base - wanted) < 0 && !gave_up;
+           ++polls) {
         if (polls % 1024 != 0) continue;  // the clock is slow to read
         if (deadline == 0) deadline = bench::wall_ticks() + patience;
         gave_up = bench::wall_ticks() > deadline;

@@ -78,6 +78,7 @@ class engine final : public dnn::engine {
     const plan& p = plans_.emplace_back(std::visit([this](const auto& known) { return plan_of(known, setting_); }, op));
     dnn::prepared out{[this, &p](const dnn::addresses& at, void*) { return bind(p, at); }, 0, "PyTorch's " + p.method,
                       p.emulated_in};
+    out.rounds_early = true;  // as when a GPU's baddbmm rounds the product before it adds the bias
     for (const tensor& t : p.kept)
       if (t) out.kept.push_back(t.slot);
     out.deliver = [this](const dnn::addresses& at, bench::stream s) { on(s, [&] { copies_.at(at.slots).deliver(); }); };

@@ -56,7 +56,8 @@ class patterned {
     return bench::all_close(sums_.to_host(), [&](std::size_t thread) {
       std::uint32_t sum = 0;
       for (std::size_t line = 0; line < spread_; ++line)
-        for (std::size_t w = 0; w < words_; ++w) sum += data[element_of(pattern_, thread % wave_) * words_ + 32 * line + w];
+        for (std::size_t w = 0; w < words_; ++w)
+          sum += data[element_of(pattern_, thread % wave_) * words_ + 32 * line + w];
       return static_cast<std::uint32_t>(sum * ((rounds + 1) * loads_in_round / spread_));
     });
   }

@@ -64,7 +64,8 @@ inline std::string compute_table(const results& all) {
   t["arithmetic"].right_aligned = false;
   for (std::size_t row = 0; row < best.size(); ++row) {
     const result& r = *best[row];
-    t["arithmetic"].cells[row] = text("%s %s", name_of(r.work.type.value_or(bench::dtype::other)), name_of(r.work.units));
+    t["arithmetic"].cells[row] =
+        text("%s %s", name_of(r.work.type.value_or(bench::dtype::other)), name_of(r.work.units));
     t[u.name].cells[row] = number_text(rate(&r) / u.size);
     t["datasheet"].cells[row] = number_text(sheet.flops_per_s(r.work.type, r.work.units).value_or(0) / u.size);
     t["at MHz"].cells[row] = number_text(figure_of(r, "clock_mhz"));
@@ -105,7 +106,8 @@ inline std::string launch_line(const results& all) {
 inline std::string copy_line(const results& all, const char* name, const char* host) {
   const result* largest = hardware::nearest(all, name, 1e18);
   const std::string list = list_of(all, name, [&](const result& r) {
-    const bool counts = word_of(r.params, "bytes") == word_of(largest->params, "bytes") && word_of(r.params, "host") == host;
+    const bool counts =
+        word_of(r.params, "bytes") == word_of(largest->params, "bytes") && word_of(r.params, "host") == host;
     return counts ? word_of(r.params, "direction") + " " + gigabytes(r) : "";
   });
   return list.empty() ? list : list + " GB/s";
@@ -129,8 +131,8 @@ inline std::string doubts_line(const results& all) {
   }
   std::string warnings;
   for (const auto& [code, count] : counts) append(warnings, ", ", text("%d %s", count, code.c_str()));
-  return text("%zu of %zu cases passed their checks%s%s", passed, all.size(), warnings.empty() ? "" : "; warnings: ",
-              warnings.c_str());
+  return text("%zu of %zu cases passed their checks%s%s", passed, all.size(),
+              warnings.empty() ? "" : "; warnings: ", warnings.c_str());
 }
 
 inline std::string summary_of(const results& all) {

@@ -30,11 +30,15 @@ bench::sweep<peer_params> peer_points(const plan& p) {
   for (int i = 0; visible != nullptr && i < visible->integer(); ++i)
     if (i != p.device.index && (peers.empty() || !(p.brief || p.quick))) peers.push_back({.peer = i});
   if (p.has("peer")) peers.resize(1);  // a peer that is not there gets a row that says so
-  return bench::sweep<peer_params>(std::move(peers)).over(&peer_params::way, directions).over(&peer_params::bytes, sizes(p));
+  return bench::sweep<peer_params>(std::move(peers))
+      .over(&peer_params::way, directions)
+      .over(&peer_params::bytes, sizes(p));
 }
 
 bench::sweep<managed_params> managed_points(const plan& p) {
-  const std::vector<std::size_t> small = p.quick ? std::vector{3 * Mi} : p.brief ? std::vector{96 * Mi} : std::vector{24 * Mi, 384 * Mi};
+  const std::vector<std::size_t> small = p.quick   ? std::vector{3 * Mi}
+                                         : p.brief ? std::vector{96 * Mi}
+                                                   : std::vector{24 * Mi, 384 * Mi};
   const auto fitting = bench::sweep<managed_params>{}
                            .over(&managed_params::from, {start::device, start::host, start::prefetch})
                            .over(&managed_params::bytes, small);

@@ -115,7 +115,8 @@ struct peer_params {
 
 struct peer_copy : copies {
   static constexpr auto name = "peer_copy";
-  peer_copy(bench::context& ctx, const peer_params& p) : copies{ctx, p.way, bench::memory_kind::peer, p.bytes, p.peer} {}
+  peer_copy(bench::context& ctx, const peer_params& p)
+      : copies{ctx, p.way, bench::memory_kind::peer, p.bytes, p.peer} {}
 };
 
 }  // namespace transfer_suite

@@ -49,7 +49,9 @@ TEST_CASE("pinned threads each keep to a processor of their own, and are freed a
   std::vector<cpu_set_t> sets(team.size());
   {
     const bench::cpu::pinning outer{team};
-    { const bench::cpu::pinning inner{team}; }
+    {
+      const bench::cpu::pinning inner{team};
+    }
     team.each([&](std::size_t part) { sets[part] = allowed(); });
   }
   cpu_set_t all{};

@@ -25,8 +25,13 @@ std::vector<bench::result> results_of(const std::string& command) {
 bench::result made_up(const char* name, bench::record params, double time_s, double bytes, bench::record figures = {}) {
   return {.name = name,
           .params = std::move(params),
-          .device = {.backend = "hip", .name = "AMD Instinct MI210", .arch = "gfx90a", .compute_units = 104,
-                     .l2_bytes = 8 * Mi, .last_level_bytes = 8 * Mi, .caches = {{"L2", 8 * Mi}}},
+          .device = {.backend = "hip",
+                     .name = "AMD Instinct MI210",
+                     .arch = "gfx90a",
+                     .compute_units = 104,
+                     .l2_bytes = 8 * Mi,
+                     .last_level_bytes = 8 * Mi,
+                     .caches = {{"L2", 8 * Mi}}},
           .samples_s = {time_s},
           .work = {.bytes = bytes},
           .check = bench::check::passed,
@@ -100,11 +105,13 @@ TEST_CASE("the survey's summary sets what it found beside what is claimed") {
   for (std::size_t bytes = Ki; bytes <= 256 * Mi; bytes *= 2) {
     const std::size_t level = bytes <= 16 * Ki ? 0 : bytes <= 8 * Mi ? 1 : 2;
     const double cycles = std::array{128, 250, 650}[level];
-    results.push_back(made_up("latency", {{"bytes", bytes}}, 1, 0, {{"latency_cycles", cycles}, {"latency_ns", cycles / 2}}));
+    results.push_back(
+        made_up("latency", {{"bytes", bytes}}, 1, 0, {{"latency_cycles", cycles}, {"latency_ns", cycles / 2}}));
     results.push_back(made_up("cache_read", {{"bytes", bytes}}, 1, std::array{11e12, 5e12, 1.4e12}[level]));
     // Past half the L2 a launch has another bandwidth, which must not bend the fit.
     const auto size = static_cast<double>(bytes);
-    results.push_back(made_up("launch", {{"by", "graph"}, {"bytes", bytes}}, 2e-6 + size / (level < 2 ? 4e12 : 1e11), size));
+    results.push_back(
+        made_up("launch", {{"by", "graph"}, {"bytes", bytes}}, 2e-6 + size / (level < 2 ? 4e12 : 1e11), size));
   }
   const std::string summary = test::shell("tr -s ' ' <<'E'\n" + survey::summary_of(results) + "E\n").out;
   // A quarter of the way up a step from one power of two to the next is 2^0.25 times the first.

@@ -16,12 +16,13 @@ fake_hip::settings two_small_cards() {
 
 template <class Kernel, class Params>
 bench::result run(const Params& p) {
-  fake_hip::define("triad", fake_hip::kernel_of<double*, const double*, const double*, std::uint64_t>(
-                                [](const fake_hip::launch& l, double* out, const double* a, const double* b, std::uint64_t n) {
-                                  if (fake_hip::reach(l, out, 24 * n))
-                                    for (std::size_t i = 0; i < n; ++i) out[i] = a[i] + 3 * b[i];
-                                  return test::spin_s;
-                                }));
+  fake_hip::define("triad",
+                   fake_hip::kernel_of<double*, const double*, const double*, std::uint64_t>(
+                       [](const fake_hip::launch& l, double* out, const double* a, const double* b, std::uint64_t n) {
+                         if (fake_hip::reach(l, out, 24 * n))
+                           for (std::size_t i = 0; i < n; ++i) out[i] = a[i] + 3 * b[i];
+                         return test::spin_s;
+                       }));
   bench::hip::device gpu;
   return bench::run<Kernel, Params>(gpu, p, test::briefly());
 }

@@ -269,7 +269,8 @@ struct opinionated {
 
 TEST_CASE("a kernel can adjust the options, and derive figures from its result") {
   test::scripted d;
-  const bench::result r = bench::run<opinionated, bench::no_params>(d, bench::no_params{}, {.cache = bench::cache::flush});
+  const bench::result r =
+      bench::run<opinionated, bench::no_params>(d, bench::no_params{}, {.cache = bench::cache::flush});
   CHECK(r.method.cache == bench::cache::warm);
   REQUIRE(r.figures.size() == 1);
   CHECK(r.figures[0].value.real() == test::near(1e5, 0.01));

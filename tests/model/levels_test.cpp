@@ -1,6 +1,6 @@
 // The finder of cache levels, on curves made from a model of each hierarchy, with noise.
-#include <bench/model/caches.hpp>
 #include <bench/measure/elements.hpp>
+#include <bench/model/caches.hpp>
 
 #include "support/catch.hpp"
 
@@ -50,14 +50,18 @@ machine rdna() {
 }
 
 machine split_l2() {
-  return {{.name = "NVIDIA H200", .arch = "sm_90", .compute_units = 132, .last_level_bytes = 60 * Mi,
+  return {{.name = "NVIDIA H200",
+           .arch = "sm_90",
+           .compute_units = 132,
+           .last_level_bytes = 60 * Mi,
            .caches = {{"L2", 60 * Mi}}},
           {{240 * Ki, 32, 1.4}, {28 * Mi, 280}, {58 * Mi, 490}},
           685,
           {"L1", "L2 near", "L2 far", "memory"}};
 }
 
-/// As the suite sweeps: by doubling, and then near the steps. Each cost is up to 3% out, and one point in 40 is a spike.
+/// As the suite sweeps: by doubling, and then near the steps. Each cost is up to 3% out, and one point in 40 is a
+/// spike.
 std::vector<bench::curve_point> swept(const machine& m, std::uint64_t seed) {
   std::vector<bench::curve_point> curve;
   const auto measure = [&](double bytes) {

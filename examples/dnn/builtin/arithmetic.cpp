@@ -10,7 +10,8 @@ bool is_fp8(dtype t) { return t >= dtype::fp8_e4m3 && t <= dtype::fp8_e5m2_fnuz;
 int bits_of(dtype t) { return t == dtype::mxfp4 ? 4 : 8 * static_cast<int>(info_of(t).bytes); }
 
 operand_format format_for(dtype stored, dtype held, bool quantise = false) {
-  if (quantise) return {text("dnn::quantised<dnn::%s, dnn::%s>", name_of(stored), name_of(held)), 32, 32, bits_of(held)};
+  if (quantise)
+    return {text("dnn::quantised<dnn::%s, dnn::%s>", name_of(stored), name_of(held)), 32, 32, bits_of(held)};
   if (stored == dtype::mxfp4) return {text("dnn::mxfp4_as<dnn::%s>", name_of(held)), 32, 16, bits_of(held)};
   const int count = 128 / bits_of(stored);
   if (stored == held) return {text("dnn::as_stored<dnn::%s>", name_of(held)), count, count, bits_of(held)};

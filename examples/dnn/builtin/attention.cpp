@@ -56,11 +56,13 @@ class planner {
     const attention& f = op.forward;
     const dtype type = f.q.type;
     const auto is_plain = [](dtype t) { return t == dtype::fp32 || t == dtype::fp16 || t == dtype::bf16; };
-    if (!is_plain(type) || !is_plain(f.o.type) || f.k.type != type || f.v.type != type || (op.d_o && op.d_o.type != type))
+    if (!is_plain(type) || !is_plain(f.o.type) || f.k.type != type || f.v.type != type ||
+        (op.d_o && op.d_o.type != type))
       throw bench::skip{"the built-in attention takes q, k and v of one type: fp16, bf16 or fp32"};
     if (f.stats && f.stats.type != dtype::fp32) throw bench::skip{"the built-in attention has its statistics in fp32"};
     if (std::max(f.q.dim(3), f.v.dim(3)) > 256) throw bench::skip{"the built-in attention takes heads of up to 256"};
-    if (std::max(f.queries() * f.heads(), f.keys()) >= longest) throw bench::skip{"the built-in attention counts rows in 29 bits"};
+    if (std::max(f.queries() * f.heads(), f.keys()) >= longest)
+      throw bench::skip{"the built-in attention counts rows in 29 bits"};
     how_ = arithmetic_for(type, type, device);
     if (how_.emulated_in) throw bench::skip{text("the built-in attention needs matrix units for %s", name_of(type))};
     for (const tensor* t : {&f.q, &f.k, &f.v, &f.o, &op.d_o, &op.d_q, &op.d_k, &op.d_v})
@@ -78,17 +80,26 @@ class planner {
     const int dv = padded(op_.forward.v.dim(3));
     const auto size = static_cast<int>(op_.forward.q.element_bytes());
     const int sums = (is_forward || j.d_v ? dv : 0) + (j.pass == "by_queries" || j.d_k ? d : 0);
-    const int longest_tile = on_hopper ? (is_forward && sums <= 128 && !op_.forward.bias ? 128 : 64) : tile_in_registers(sums, d + dv, is_forward);
-    for (int block_rows = wish_.m != 0 ? wish_.m : on_hopper && rows > 64 ? 128 : 64; block_rows >= (on_hopper ? 64 : 16); block_rows /= 2) {
+    const int longest_tile = on_hopper ? (is_forward && sums <= 128 && !op_.forward.bias ? 128 : 64)
+                                       : tile_in_registers(sums, d + dv, is_forward);
+    for (int block_rows = wish_.m != 0             ? wish_.m
+                          : on_hopper && rows > 64 ? 128
+                                                   : 64;
+         block_rows >= (on_hopper ? 64 : 16); block_rows /= 2) {
       for (int tile = wish_.n != 0 ? wish_.n : longest_tile; tile >= std::max(grain, wish_.n); tile /= 2) {
         const int padding = on_hopper ? 0 : 16;
         const int stage = tile * ((d + dv) * size + 2 * padding);
         const int fixed = block_rows * (d * size + padding + (is_forward ? 0 : dv * size + padding)) +
-                          (on_hopper ? 1024 + 128 : how_.family == "mma" ? 0 : block_rows * (tile * size + padding));
+                          (on_hopper              ? 1024 + 128
+                           : how_.family == "mma" ? 0
+                                                  : block_rows * (tile * size + padding));
         const int room = (static_cast<int>(device_.shared_bytes_per_block) - fixed) / stage;
-        const int stages = on_hopper ? std::clamp(wish_.stages != 0 ? wish_.stages : room, 2, 4) : device_.backend == "cuda" && in_runs_ ? 2 : 1;
+        const int stages = on_hopper ? std::clamp(wish_.stages != 0 ? wish_.stages : room, 2, 4)
+                           : device_.backend == "cuda" && in_runs_ ? 2
+                                                                   : 1;
         const int threads = on_hopper ? 2 * block_rows + 128 : block_rows / 16 * device_.wave_size;
-        if (stages <= room) return {on_hopper, d, dv, block_rows, tile, stages, as_size(threads), as_size(fixed + stages * stage)};
+        if (stages <= room)
+          return {on_hopper, d, dv, block_rows, tile, stages, as_size(threads), as_size(fixed + stages * stage)};
       }
     }
     throw bench::skip{"these heads do not fit in the device's shared memory"};
@@ -112,11 +123,37 @@ class planner {
     const auto rows = [&at](const tensor& t) { return rows_of(t, at); };
     const auto small = [](index x) { return static_cast<int>(x); };
     const auto bound = [&](index x) { return small(x < 0 ? longest : std::min(x, longest)); };
-    return {rows(f.q), rows(f.k), rows(f.v), rows(f.o), rows(f.stats), rows(f.bias), rows(f.sinks), rows(f.q_lengths),
-            rows(f.kv_lengths), rows(f.k_pages), rows(f.v_pages), rows(op_.d_o), rows(op_.d_q), rows(op_.d_k), rows(op_.d_v),
-            bias_sums(workspace), static_cast<float*>(workspace), small(f.batch()), small(f.heads()), small(f.queries()),
-            small(f.keys()), small(f.q.dim(3)), small(f.v.dim(3)), small(f.heads() / f.k.dim(1)), small(f.heads() / f.v.dim(1)),
-            small(sharers_), small(f.k.dim(2)), bound(f.band.left), bound(f.band.right), f.band.bottom_right ? 1 : 0, splits,
+    return {rows(f.q),
+            rows(f.k),
+            rows(f.v),
+            rows(f.o),
+            rows(f.stats),
+            rows(f.bias),
+            rows(f.sinks),
+            rows(f.q_lengths),
+            rows(f.kv_lengths),
+            rows(f.k_pages),
+            rows(f.v_pages),
+            rows(op_.d_o),
+            rows(op_.d_q),
+            rows(op_.d_k),
+            rows(op_.d_v),
+            bias_sums(workspace),
+            static_cast<float*>(workspace),
+            small(f.batch()),
+            small(f.heads()),
+            small(f.queries()),
+            small(f.keys()),
+            small(f.q.dim(3)),
+            small(f.v.dim(3)),
+            small(f.heads() / f.k.dim(1)),
+            small(f.heads() / f.v.dim(1)),
+            small(sharers_),
+            small(f.k.dim(2)),
+            bound(f.band.left),
+            bound(f.band.right),
+            f.band.bottom_right ? 1 : 0,
+            splits,
             static_cast<float>(f.scale)};
   }
 
@@ -125,7 +162,11 @@ class planner {
     config c;
     c.member("  static constexpr auto pass = dnn::pass::" + j.pass + ";")
         .type("element", f.q.type)
-        .type("result", (j.pass == "forward" ? f.o : j.d_k ? op_.d_k : j.d_v ? op_.d_v : op_.d_q).type)
+        .type("result", (j.pass == "forward" ? f.o
+                         : j.d_k             ? op_.d_k
+                         : j.d_v             ? op_.d_v
+                                             : op_.d_q)
+                            .type)
         .type("bias", type_or_void(f.bias))
         .type("sink", type_or_void(f.sinks))
         .number("d", l.d)
@@ -143,33 +184,39 @@ class planner {
       const bool on_matrix_units = how_.family != "vector units";
       c.type("instruction", how_.instruction).flag("on_matrix_units", on_matrix_units);
       c.number("unrolled", how_.family == "mma" ? 16 : how_.family == "mfma" ? 2 : 1);
-      return step_of({source::join({tiled_plan::source(), common_source(), bench::embedded::attention_tiles_hip()}), "attend", "attention_arguments"},
-                     c, g, [*this, splits](const addresses& at, void* workspace) { return arguments(at, workspace, splits); });
+      return step_of(
+          {source::join({tiled_plan::source(), common_source(), bench::embedded::attention_tiles_hip()}), "attend",
+           "attention_arguments"},
+          c, g, [*this, splits](const addresses& at, void* workspace) { return arguments(at, workspace, splits); });
     }
     const tensor first = j.pass == "by_keys" ? f.q : f.k;
     const tensor second = j.pass == "by_keys" ? op_.d_o : f.v;
-    return step_of({source::join({common_source(), bench::embedded::hopper_hip(), bench::embedded::attention_hopper_hip()}), "attend_hopper",
-                    "hopper_attention_arguments"},
-                   c.number("stages", l.stages), g, [*this, splits, first, second](const addresses& at, void* workspace) {
-                     return hopper_attention_arguments{{map_of(first, at[first], {3, 2, 1, 0}), map_of(second, at[second], {3, 2, 1, 0})},
-                                                       arguments(at, workspace, splits)};
-                   });
+    return step_of(
+        {source::join({common_source(), bench::embedded::hopper_hip(), bench::embedded::attention_hopper_hip()}),
+         "attend_hopper", "hopper_attention_arguments"},
+        c.number("stages", l.stages), g, [*this, splits, first, second](const addresses& at, void* workspace) {
+          return hopper_attention_arguments{
+              {map_of(first, at[first], {3, 2, 1, 0}), map_of(second, at[second], {3, 2, 1, 0})},
+              arguments(at, workspace, splits)};
+        });
   }
 
   /// `change` alters the arguments.
   template <class Change>
   [[nodiscard]] step helper_step(const char* name, dtype result, index threads, Change change) const {
-    return step_of({source::join({common_source(), bench::embedded::attention_helpers_hip()}), name, "attention_arguments"},
-                   config{}.type("element", op_.forward.q.type).type("result", result), {as_size(ceil_div(threads, 256)), 256},
-                   [*this, change](const addresses& at, void* workspace) {
-                     attention_arguments p = arguments(at, workspace, 1);
-                     change(p, at);
-                     return p;
-                   });
+    return step_of(
+        {source::join({common_source(), bench::embedded::attention_helpers_hip()}), name, "attention_arguments"},
+        config{}.type("element", op_.forward.q.type).type("result", result), {as_size(ceil_div(threads, 256)), 256},
+        [*this, change](const addresses& at, void* workspace) {
+          attention_arguments p = arguments(at, workspace, 1);
+          change(p, at);
+          return p;
+        });
   }
 
   [[nodiscard]] std::string method_of(const layout& l) const {
-    return text("%s, tile %dx%d, %d stages", l.on_hopper ? "wgmma" : how_.family.c_str(), l.block_rows, l.tile, l.stages);
+    return text("%s, tile %dx%d, %d stages", l.on_hopper ? "wgmma" : how_.family.c_str(), l.block_rows, l.tile,
+                l.stages);
   }
 
   [[nodiscard]] index noted_rows() const {
@@ -177,13 +224,15 @@ class planner {
   }
 
  private:
-  [[nodiscard]] index kept_rows(const job& j) const { return j.pass == "by_keys" ? op_.forward.keys() : op_.forward.queries() * sharers_; }
+  [[nodiscard]] index kept_rows(const job& j) const {
+    return j.pass == "by_keys" ? op_.forward.keys() : op_.forward.queries() * sharers_;
+  }
 
   [[nodiscard]] bool suits_hopper() const {
     const attention& f = op_.forward;
     const auto fits = [](int wished) { return wished == 0 || wished == 64 || wished == 128; };
-    bool suits = device_.arch == "sm_90" && !wish_.portable && fits(wish_.m) && fits(wish_.n) && in_runs_ && f.q.element_bytes() == 2 &&
-                 (!f.k_pages || f.k.dim(2) % 64 == 0);
+    bool suits = device_.arch == "sm_90" && !wish_.portable && fits(wish_.m) && fits(wish_.n) && in_runs_ &&
+                 f.q.element_bytes() == 2 && (!f.k_pages || f.k.dim(2) % 64 == 0);
     for (const tensor* t : {&f.q, &f.k, &f.v, &op_.d_o})
       for (int axis = 0; axis < t->rank(); ++axis) suits = suits && (t->stride(axis) != 0 || t->dim(axis) == 1);
     return suits;
@@ -192,10 +241,15 @@ class planner {
   /// The longest tile whose scores, and whose loads where they pass through registers, leave room for a wave's sums.
   [[nodiscard]] int tile_in_registers(int sums, int widths, bool is_forward) const {
     const bool is_async = device_.backend == "cuda" && in_runs_;
-    const int loaded = is_async ? 0 : widths * static_cast<int>(op_.forward.q.element_bytes()) / 16 * (in_runs_ ? 1 : 4);
+    const int loaded =
+        is_async ? 0 : widths * static_cast<int>(op_.forward.q.element_bytes()) / 16 * (in_runs_ ? 1 : 4);
     const int each = 16 * (is_forward ? 2 : 3) * (op_.forward.bias ? 2 : 1) + loaded;
     int tile = 64;
-    while (tile > std::max({16, how_.k, how_.n}) && (16 * sums + tile * each) / device_.wave_size > (how_.family == "mma" ? 230 : how_.family == "wmma" ? 110 : 160)) tile /= 2;
+    while (tile > std::max({16, how_.k, how_.n}) &&
+           (16 * sums + tile * each) / device_.wave_size > (how_.family == "mma"    ? 230
+                                                            : how_.family == "wmma" ? 110
+                                                                                    : 160))
+      tile /= 2;
     return tile;
   }
 
@@ -217,7 +271,8 @@ class planner {
 
 void require_tile(const tiling& wish) {
   for (const int size : {wish.m, wish.n})
-    if (size != 0 && size != 16 && size != 32 && size != 64 && size != 128) throw bench::skip{"a tile of attention has sides of 16, 32, 64 or 128"};
+    if (size != 0 && size != 16 && size != 32 && size != 64 && size != 128)
+      throw bench::skip{"a tile of attention has sides of 16, 32, 64 or 128"};
 }
 
 }  // namespace
@@ -230,8 +285,10 @@ program lower(const attention& op, const bench::device_info& device, const tilin
   const int splits = plan.splits_of(forward, l);
   program out{{plan.pass_step(forward, l, splits)}, 0, plan.method_of(l)};
   if (splits == 1) return out;
-  out.steps.push_back(plan.helper_step("join_slices", op.o.type, op.o.count(), [splits](attention_arguments& p, const addresses&) { p.splits = splits; }));
-  out.workspace_bytes = bench::checked_product(as_size(op.o.count() + op.o.count() / op.o.dim(3)), as_size(4 * index{splits}));
+  out.steps.push_back(plan.helper_step("join_slices", op.o.type, op.o.count(),
+                                       [splits](attention_arguments& p, const addresses&) { p.splits = splits; }));
+  out.workspace_bytes =
+      bench::checked_product(as_size(op.o.count() + op.o.count() / op.o.dim(3)), as_size(4 * index{splits}));
   out.method += text(", %d splits", splits);
   return out;
 }
@@ -241,8 +298,9 @@ program lower(const attention_backward& op, const bench::device_info& device, co
   require_tile(wish);
   if (f.k.dim(1) != f.v.dim(1)) throw bench::skip{"the built-in backward pass needs as many heads in k as in v"};
   const planner plan{op, device, wish};
-  program out{{plan.helper_step("note_rows", f.o.type, 16 * plan.noted_rows(), [](attention_arguments&, const addresses&) {})},
-              as_size(8 * plan.noted_rows() + (op.d_bias ? 4 * op.d_bias.count() : 0))};
+  program out{
+      {plan.helper_step("note_rows", f.o.type, 16 * plan.noted_rows(), [](attention_arguments&, const addresses&) {})},
+      as_size(8 * plan.noted_rows() + (op.d_bias ? 4 * op.d_bias.count() : 0))};
   const auto move_bias_gradient = [&](bool is_done) {
     if (!op.d_bias) return;
     out.steps.push_back(plan.helper_step("move_bias_gradient", op.d_bias.type, op.d_bias.count(),
@@ -256,9 +314,11 @@ program lower(const attention_backward& op, const bench::device_info& device, co
                                          }));
   };
   // A lane has no room for both gradients of large heads.
-  const index room = device.backend == "cuda" && f.q.element_bytes() == 2 && !f.bias ? 256 : index{4} * device.wave_size;
+  const index room =
+      device.backend == "cuda" && f.q.element_bytes() == 2 && !f.bias ? 256 : index{4} * device.wave_size;
   std::vector<job> jobs{{"by_queries"}, {"by_keys", true, true}};
-  if (f.q.dim(3) + f.v.dim(3) > room || op.d_k.type != op.d_v.type) jobs = {{"by_queries"}, {"by_keys", true, false}, {"by_keys", false, true}};
+  if (f.q.dim(3) + f.v.dim(3) > room || op.d_k.type != op.d_v.type)
+    jobs = {{"by_queries"}, {"by_keys", true, false}, {"by_keys", false, true}};
   move_bias_gradient(false);
   for (const job& j : jobs) {
     const layout l = plan.layout_of(j);

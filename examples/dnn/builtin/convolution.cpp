@@ -26,10 +26,13 @@ std::optional<tensor> as_matrix(const tensor& t) {
 
 /// A filter of one tap that visits every pixel is a plain product.
 std::optional<matmul> as_product(const convolution& op) {
-  const auto all = [](const extents& values, index wanted) { return std::all_of(values.begin(), values.end(), [=](index x) { return x == wanted; }); };
+  const auto all = [](const extents& values, index wanted) {
+    return std::all_of(values.begin(), values.end(), [=](index x) { return x == wanted; });
+  };
   const std::optional<tensor> x = as_matrix(op.x);
   const std::optional<tensor> y = as_matrix(op.y);
-  if (!x || !y || x->dim(0) != y->dim(0) || op.groups() != 1 || op.w.count() != op.w.dim(0) * op.w.dim(1) || !all(op.padding, 0) || !all(op.stride, 1))
+  if (!x || !y || x->dim(0) != y->dim(0) || op.groups() != 1 || op.w.count() != op.w.dim(0) * op.w.dim(1) ||
+      !all(op.padding, 0) || !all(op.stride, 1))
     return std::nullopt;
   if (!std::equal(op.x.dims.begin() + 2, op.x.dims.end(), op.y.dims.begin() + 2)) return std::nullopt;
   const tensor w{op.w.slot, op.w.type, {op.w.dim(0), op.w.dim(1)}, {op.w.stride(0), op.w.stride(1)}};
@@ -45,14 +48,15 @@ std::string three(extents::const_iterator first, extents::const_iterator last, i
 }
 
 std::string grid_of(const char* name, const tensor& t, index channels) {
-  return text("  static __device__ constexpr dnn::grid %s() { return {%jd, {%s}, %jd, %jd, %s}; }", name, std::intmax_t{channels},
-              three(t.dims.begin() + 2, t.dims.end(), 1).c_str(), std::intmax_t{t.stride(0)}, std::intmax_t{t.stride(1)},
-              three(t.strides.begin() + 2, t.strides.end(), 0).c_str());
+  return text("  static __device__ constexpr dnn::grid %s() { return {%jd, {%s}, %jd, %jd, %s}; }", name,
+              std::intmax_t{channels}, three(t.dims.begin() + 2, t.dims.end(), 1).c_str(), std::intmax_t{t.stride(0)},
+              std::intmax_t{t.stride(1)}, three(t.strides.begin() + 2, t.strides.end(), 0).c_str());
 }
 
 std::string triple_of(const char* name, const extents& values, index filler) {
   for (const index x : values) narrowed(std::abs(x), name);
-  return text("  static __device__ constexpr dnn::triple %s() { return {%s}; }", name, three(values.begin(), values.end(), filler).c_str());
+  return text("  static __device__ constexpr dnn::triple %s() { return {%s}; }", name,
+              three(values.begin(), values.end(), filler).c_str());
 }
 
 /// For an operand whose k runs through `channels` along `axis`.
@@ -98,7 +102,8 @@ product_size size_of(const convolution& op) {
 
 program lower(const convolution& op, const bench::device_info& device, const tiling& wish) {
   require_float_result(op.result());
-  const arithmetic how = unscaled_arithmetic((op.output == computing::y ? op.x : op.y).type, (op.output == computing::w ? op.x : op.w).type, device);
+  const arithmetic how = unscaled_arithmetic((op.output == computing::y ? op.x : op.y).type,
+                                             (op.output == computing::w ? op.x : op.w).type, device);
   if (const std::optional<matmul> product = as_product(op)) return lower(*product, device, wish);
   const tiled_plan plan{how, device, false};
   const product_size size = size_of(op);
@@ -107,13 +112,20 @@ program lower(const convolution& op, const bench::device_info& device, const til
   const index splits = ceil_div(size.k, split_k);
   config c = shapes_of(plan.config_of(t), op, how);
   c.number("m", size.m).number("n", size.n).number("k", size.k).number("splits", splits).number("split_k", split_k);
-  const auto source = bench::rtc::source::join({gemm_source(), bench::embedded::grouped_arguments_hip(), bench::embedded::convolution_hip()});
-  const auto arguments = [op](const addresses& at, void* workspace) { return convolution_arguments{at[op.x], at[op.w], at[op.y], workspace}; };
+  const auto source = bench::rtc::source::join(
+      {gemm_source(), bench::embedded::grouped_arguments_hip(), bench::embedded::convolution_hip()});
+  const auto arguments = [op](const addresses& at, void* workspace) {
+    return convolution_arguments{at[op.x], at[op.w], at[op.y], workspace};
+  };
   const index blocks = ceil_div(size.m, t.m) * ceil_div(size.n, t.n) * size.batches * splits;
-  program out{{step_of({source, "convolve", "convolution_arguments"}, c, plan.geometry_of(t, blocks), arguments)}, 0, plan.method_of(t), how.emulated_in};
+  program out{{step_of({source, "convolve", "convolution_arguments"}, c, plan.geometry_of(t, blocks), arguments)},
+              0,
+              plan.method_of(t),
+              how.emulated_in};
   if (splits == 1) return out;
   const index count = op.result().count();
-  out.steps.push_back(step_of({source, "add_convolution_slices", "convolution_arguments"}, c, {as_size(ceil_div(count, 256)), 256}, arguments));
+  out.steps.push_back(step_of({source, "add_convolution_slices", "convolution_arguments"}, c,
+                              {as_size(ceil_div(count, 256)), 256}, arguments));
   out.workspace_bytes = as_size(count * splits * (how.wide_sums ? 8 : 4));
   out.method += text(", %jd splits", std::intmax_t{splits});
   return out;

@@ -43,7 +43,8 @@ class kernels final : public engine {
     const bench::rtc::resources& r = l.function.resources;
     most_.registers = std::max(most_.registers, r.registers);
     most_.spills = std::max(most_.spills, r.spills);
-    most_.shared_bytes = std::max(most_.shared_bytes, r.shared_bytes + static_cast<int>(l.geometry.dynamic_shared_bytes));
+    most_.shared_bytes =
+        std::max(most_.shared_bytes, r.shared_bytes + static_cast<int>(l.geometry.dynamic_shared_bytes));
     ctx_.metric("registers", most_.registers);
     ctx_.metric("spills", most_.spills);
     ctx_.metric("shared_bytes", most_.shared_bytes);
@@ -61,8 +62,10 @@ class kernels final : public engine {
 bench::rtc::source whole_source(const kernel_text& kernel, const config& c, std::size_t threads) {
   // Only a struct that is constant across the grid can have its address taken without a copy.
   const std::string entry = bench::detail::text(
-      "struct config {\n%s};\n__global__ void __launch_bounds__(%zu, 1) %s %s(const BENCH_GRID_CONSTANT dnn::%s p) { dnn::%s<config>(p); }\n",
-      c.text().c_str(), threads, kernel.attributes.c_str(), kernel.name.c_str(), kernel.arguments.c_str(), kernel.name.c_str());
+      "struct config {\n%s};\n__global__ void __launch_bounds__(%zu, 1) %s %s(const BENCH_GRID_CONSTANT dnn::%s p) { "
+      "dnn::%s<config>(p); }\n",
+      c.text().c_str(), threads, kernel.attributes.c_str(), kernel.name.c_str(), kernel.arguments.c_str(),
+      kernel.name.c_str());
   return bench::rtc::source::join({bench::embedded::numbers_hip(), kernel.source, {kernel.name + "'s config", entry}});
 }
 

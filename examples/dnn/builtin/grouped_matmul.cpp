@@ -8,7 +8,9 @@ namespace {
 using bench::ceil_div;
 
 kernel_text kernel_named(const char* name) {
-  return {bench::rtc::source::join({gemm_source(), bench::embedded::grouped_arguments_hip(), bench::embedded::grouped_hip()}), name, "grouped_arguments"};
+  return {bench::rtc::source::join(
+              {gemm_source(), bench::embedded::grouped_arguments_hip(), bench::embedded::grouped_hip()}),
+          name, "grouped_arguments"};
 }
 
 matrices view_of(const tensor& t, const addresses& at) {
@@ -31,15 +33,27 @@ program lower(const grouped_matmul& op, const bench::device_info& device, const 
   const int n = narrowed(op.out.dim(1), "columns");
   const int k = narrowed(op.tokens.dim(1), "k");
   const tiling t = plan.tilings({ceil_div(rows, groups), n, k, std::min(groups, rows), false}, wish).front().tiles;
-  const config c = with_orders(with_result(plan.config_of(t), op.out), order_of(op.tokens, how.a), order_of(op.weights, how.b));
+  const config c =
+      with_orders(with_result(plan.config_of(t), op.out), order_of(op.tokens, how.a), order_of(op.weights, how.b));
   const auto arguments = [=, out_rows = narrowed(op.out.dim(0), "rows")](const addresses& at, void*) {
-    return grouped_arguments{view_of(op.tokens, at), view_of(op.weights, at), view_of(op.out, at), view_of(op.offsets, at),
-                             view_of(op.token_index, at), view_of(op.token_ks, at), groups, static_cast<int>(op.weights.dim(0)),
-                             rows, out_rows, n, k, static_cast<int>(op.top_k)};
+    return grouped_arguments{view_of(op.tokens, at),
+                             view_of(op.weights, at),
+                             view_of(op.out, at),
+                             view_of(op.offsets, at),
+                             view_of(op.token_index, at),
+                             view_of(op.token_ks, at),
+                             groups,
+                             static_cast<int>(op.weights.dim(0)),
+                             rows,
+                             out_rows,
+                             n,
+                             k,
+                             static_cast<int>(op.top_k)};
   };
   program out{{}, 0, plan.method_of(t), how.emulated_in};
   if (op.out.dim(0) > rows)
-    out.steps.push_back(step_of(kernel_named("zero_rows"), with_result({}, op.out), {as_size(ceil_div(op.out.count(), 256)), 256}, arguments));
+    out.steps.push_back(step_of(kernel_named("zero_rows"), with_result({}, op.out),
+                                {as_size(ceil_div(op.out.count(), 256)), 256}, arguments));
   const index blocks = (index{rows} / t.m + groups + 1) * ceil_div(n, t.n);
   out.steps.push_back(step_of(kernel_named("grouped_gemm"), c, plan.geometry_of(t, blocks), arguments));
   return out;
@@ -54,12 +68,26 @@ program lower(const grouped_matmul_backward& op, const bench::device_info& devic
   const int k = narrowed(op.d_weights.dim(2), "k");
   const tiling t = plan.tilings({n, k, ceil_div(rows, experts), experts, false}, wish).front().tiles;
   const auto arguments = [=](const addresses& at, void*) {
-    return grouped_arguments{view_of(op.d_out.transposed(), at), view_of(op.tokens.transposed(), at), view_of(op.d_weights, at),
-                             view_of(op.offsets, at), {}, {}, experts, experts, rows, n, n, k, 1};
+    return grouped_arguments{view_of(op.d_out.transposed(), at),
+                             view_of(op.tokens.transposed(), at),
+                             view_of(op.d_weights, at),
+                             view_of(op.offsets, at),
+                             {},
+                             {},
+                             experts,
+                             experts,
+                             rows,
+                             n,
+                             n,
+                             k,
+                             1};
   };
   const index blocks = index{experts} * ceil_div(n, t.m) * ceil_div(k, t.n);
-  return {{step_of(kernel_named("expert_gradients"), with_result(plan.config_of(t), op.d_weights), plan.geometry_of(t, blocks), arguments)},
-          0, plan.method_of(t), plan.how().emulated_in};
+  return {{step_of(kernel_named("expert_gradients"), with_result(plan.config_of(t), op.d_weights),
+                   plan.geometry_of(t, blocks), arguments)},
+          0,
+          plan.method_of(t),
+          plan.how().emulated_in};
 }
 
 }  // namespace dnn::builtin

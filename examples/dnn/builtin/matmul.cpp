@@ -30,7 +30,8 @@ program lower(const matmul& op, const bench::device_info& device, const tiling& 
   const tiled_plan plan = plan_for(op, device);
   const tiling t = plan.tilings(size_of(op), wish).front().tiles;
   const sliced_product product{op, t.splits, plan.grain(t)};
-  const config c = with_orders(product.with_results(plan.config_of(t)), order_of(op.a, plan.how().a), order_of(op.b, plan.how().b));
+  const config c =
+      with_orders(product.with_results(plan.config_of(t)), order_of(op.a, plan.how().a), order_of(op.b, plan.how().b));
   program out = product.around(
       step_of({gemm_source(), "gemm", "product_arguments"}, c, plan.geometry_of(t, product.tiles(t.m, t.n)),
               [product](const addresses& at, void* workspace) { return product.arguments(at, workspace); }),

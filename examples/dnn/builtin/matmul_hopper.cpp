@@ -25,18 +25,22 @@ std::vector<int> axes_of(const tensor& t, const tensor& c) {
   std::vector<int> axes = is_transposed(t) ? std::vector{-2, -1} : std::vector{-1, -2};
   for (int axis = 0; axis < c.rank() - 2; ++axis)
     if (c.dim(axis) != 1) axes.push_back(axis);
-  const bool repeats = std::any_of(axes.begin(), axes.end(), [&t](int axis) { return t.stride(axis) == 0 && t.dim(axis) > 1; });
+  const bool repeats =
+      std::any_of(axes.begin(), axes.end(), [&t](int axis) { return t.stride(axis) == 0 && t.dim(axis) > 1; });
   return axes.size() > 3 || repeats ? std::vector<int>{} : axes;
 }
 
 bool suits_hopper(const matmul& op) {
   const dtype type = op.a.type;
   const bool has_wgmma = (type >= dtype::fp16 && type <= dtype::fp8_e5m2) || type == dtype::int8;
-  return has_wgmma && op.b.type == type && op.c.type != dtype::fp64 && (scale_depth(op) == 0 || op.a.element_bytes() == 1) &&
-         !axes_of(op.a, op.c).empty() && !axes_of(op.b, op.c).empty();
+  return has_wgmma && op.b.type == type && op.c.type != dtype::fp64 &&
+         (scale_depth(op) == 0 || op.a.element_bytes() == 1) && !axes_of(op.a, op.c).empty() &&
+         !axes_of(op.b, op.c).empty();
 }
 
-std::size_t shared_bytes(const tiling& t) { return as_size(index{t.stages} * (t.m + t.n) * line_bytes) + extra_shared_bytes(t.m, t.n); }
+std::size_t shared_bytes(const tiling& t) {
+  return as_size(index{t.stages} * (t.m + t.n) * line_bytes) + extra_shared_bytes(t.m, t.n);
+}
 
 /// A stage takes as long as its arithmetic or its reads from L2, whichever is slower.
 double cycles(const product_size& size, const tiling& t, const bench::device_info& device) {
@@ -45,7 +49,8 @@ double cycles(const product_size& size, const tiling& t, const bench::device_inf
   const double lines = static_cast<double>(std::min<index>(size.m, t.m)) + static_cast<double>(t.n) / t.cluster;
   const double stage = std::max(t.m * t.n / 32.0 * (t.m == 64 ? 1.1 : 1), lines * line_bytes / 42) + 20 * t.cluster;
   const auto stages = static_cast<double>(ceil_div(size.k, index{t.k} * t.splits));
-  return std::ceil(tiles / device.compute_units) * (stages * stage + 500 + t.m * t.n / 12.0) + cycles_to_add(size, t.splits, device);
+  return std::ceil(tiles / device.compute_units) * (stages * stage + 500 + t.m * t.n / 12.0) +
+         cycles_to_add(size, t.splits, device);
 }
 
 }  // namespace
@@ -55,11 +60,20 @@ std::vector<rated_tiling> hopper_tilings(const matmul& op, const bench::device_i
   std::vector<rated_tiling> out;
   const auto allowed = [](int wished, int value) { return wished == 0 || wished == value; };
   const int k = line_bytes / static_cast<int>(op.a.element_bytes());
-  for (const auto& [m, n] : {std::pair{128, 256}, {128, 192}, {128, 160}, {128, 128}, {128, 64}, {64, 256}, {64, 160}, {64, 128}, {64, 64}}) {
+  for (const auto& [m, n] : {std::pair{128, 256},
+                             {128, 192},
+                             {128, 160},
+                             {128, 128},
+                             {128, 64},
+                             {64, 256},
+                             {64, 160},
+                             {64, 128},
+                             {64, 64}}) {
     // Transposed boxes are 64 wide, and a scale covers 128 columns.
     if (n > 128 && n < 256 && (is_transposed(op.b) || scale_depth(op) != 0)) continue;
     if (!allowed(wish.m, m) || !allowed(wish.n, n) || !allowed(wish.k, k)) continue;
-    const int fitting = static_cast<int>(device.shared_bytes_per_block - extra_shared_bytes(m, n)) / ((m + n) * line_bytes);
+    const int fitting =
+        static_cast<int>(device.shared_bytes_per_block - extra_shared_bytes(m, n)) / ((m + n) * line_bytes);
     if (wish.stages == 1 || wish.stages > std::min(fitting, 16))
       throw bench::skip{bench::detail::text("this tile has room for 2 to %d stages", std::min(fitting, 16))};
     for (int cluster = 1; cluster <= (n > 64 ? 2 : 1); ++cluster) {
@@ -70,7 +84,8 @@ std::vector<rated_tiling> hopper_tilings(const matmul& op, const bench::device_i
       }
     }
   }
-  if (out.empty() && wish.cluster > 1) throw bench::skip{"a cluster has 1 or 2 blocks, with tiles of more than 64 columns"};
+  if (out.empty() && wish.cluster > 1)
+    throw bench::skip{"a cluster has 1 or 2 blocks, with tiles of more than 64 columns"};
   sort_by_cycles(out);
   return out;
 }
@@ -84,17 +99,20 @@ program lower_for_hopper(const matmul& op, const bench::device_info& device, con
                                             .number("tile_n", t.n)
                                             .number("stages", t.stages)
                                             .number("cluster", t.cluster)
-.number("b_box", b_box)
+                                            .number("b_box", b_box)
                                             .flag("a_transposed", is_transposed(op.a))
                                             .flag("b_transposed", is_transposed(op.b))
                                             .flag("promotes", op.a.element_bytes() == 1 && op.a.type != dtype::int8));
-  const int clusters = std::min(narrowed(product.tiles(t.m * t.cluster, t.n), "tiles"), device.compute_units / t.cluster);
-  const auto source = bench::rtc::source::join({sliced_product::source(), bench::embedded::hopper_hip(), bench::embedded::gemm_hopper_hip()});
+  const int clusters =
+      std::min(narrowed(product.tiles(t.m * t.cluster, t.n), "tiles"), device.compute_units / t.cluster);
+  const auto source = bench::rtc::source::join(
+      {sliced_product::source(), bench::embedded::hopper_hip(), bench::embedded::gemm_hopper_hip()});
   const kernel_text kernel{source, "gemm_hopper", "hopper_arguments", t.cluster > 1 ? "__cluster_dims__(2, 1, 1)" : ""};
   return product.around(
       step_of(kernel, c, {as_size(index{clusters} * t.cluster), as_size(2 * index{t.m} + 128), shared_bytes(t)},
               [product, op, b_box](const addresses& at, void* workspace) {
-                return hopper_arguments{map_of(op.a, at[op.a], axes_of(op.a, op.c)), map_of(op.b, at[op.b], axes_of(op.b, op.c), b_box),
+                return hopper_arguments{map_of(op.a, at[op.a], axes_of(op.a, op.c)),
+                                        map_of(op.b, at[op.b], axes_of(op.b, op.c), b_box),
                                         product.arguments(at, workspace)};
               }),
       bench::detail::text("wgmma, tile %dx%dx%d, %d stages, cluster %d", t.m, t.n, t.k, t.stages, t.cluster));

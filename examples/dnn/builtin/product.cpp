@@ -12,7 +12,8 @@ index rows_of(const scaling& s) { return s && s.values.type != dtype::e8m0 ? s.r
 }  // namespace
 
 void require_float_result(const tensor& result) {
-  if (result.type > dtype::bf16) throw bench::skip{std::string{"the built-in kernels write no product as "} + name_of(result.type)};
+  if (result.type > dtype::bf16)
+    throw bench::skip{std::string{"the built-in kernels write no product as "} + name_of(result.type)};
 }
 
 arithmetic unscaled_arithmetic(dtype a, dtype b, const bench::device_info& device) {
@@ -30,7 +31,8 @@ int scale_depth(const matmul& op) {
 
 sliced_product::sliced_product(matmul op, int splits, int grain)
     : op_{std::move(op)},
-      split_k_{static_cast<int>(bench::round_up(as_size(bench::ceil_div(narrowed(op_.k(), "k"), splits)), as_size(grain)))},
+      split_k_{
+          static_cast<int>(bench::round_up(as_size(bench::ceil_div(narrowed(op_.k(), "k"), splits)), as_size(grain)))},
       splits_{static_cast<int>(bench::ceil_div(op_.k(), split_k_))},
       written_{op_.c} {
   narrowed(std::max(op_.m(), op_.n()), "rows");
@@ -47,7 +49,8 @@ bench::rtc::source sliced_product::source() {
 }
 
 index sliced_product::tiles(int rows, int columns) const {
-  return narrowed(bench::ceil_div(op_.m(), rows) * bench::ceil_div(op_.n(), columns) * op_.batches(), "tiles") * index{splits_};
+  return narrowed(bench::ceil_div(op_.m(), rows) * bench::ceil_div(op_.n(), columns) * op_.batches(), "tiles") *
+         index{splits_};
 }
 
 config sliced_product::with_results(config c) const {
@@ -103,7 +106,8 @@ step sliced_product::adding_step() const {
 }
 
 program sliced_product::around(step main, const std::string& method) const {
-  program out{{std::move(main)}, 0, splits_ > 1 ? bench::detail::text("%s, %d splits", method.c_str(), splits_) : method};
+  program out{
+      {std::move(main)}, 0, splits_ > 1 ? bench::detail::text("%s, %d splits", method.c_str(), splits_) : method};
   if (op_.atomic) out.steps.insert(out.steps.begin(), adding_step());
   if (!uses_workspace()) return out;
   out.steps.push_back(adding_step());

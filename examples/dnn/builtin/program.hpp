@@ -62,7 +62,8 @@ class config {
   config& type(const char* name, dtype t) { return type(name, std::string{"dnn::"} + name_of(t)); }
   config& number(const char* name, index x) {
     const bool is_long = x > INT32_MAX || x < INT32_MIN;
-    text_ += bench::detail::text("  static constexpr %s %s = %jd;\n", is_long ? "long long" : "int", name, std::intmax_t{x});
+    text_ +=
+        bench::detail::text("  static constexpr %s %s = %jd;\n", is_long ? "long long" : "int", name, std::intmax_t{x});
     return *this;
   }
   config& flag(const char* name, bool on) {
@@ -107,7 +108,8 @@ step step_of(const kernel_text& kernel, const config& c, const bench::rtc::geome
 
 /// Skips the case if a size does not fit the kernels' 32 bits, with room for rounding up to a tile.
 inline int narrowed(index size, const char* what) {
-  if (size > INT32_MAX - (1 << 16)) throw bench::skip{std::string{"the built-in kernels count "} + what + " in 31 bits"};
+  if (size > INT32_MAX - (1 << 16))
+    throw bench::skip{std::string{"the built-in kernels count "} + what + " in 31 bits"};
   return static_cast<int>(size);
 }
 

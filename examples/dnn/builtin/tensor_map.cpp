@@ -17,15 +17,18 @@ dnn::tensor_map dnn::builtin::map_of(const tensor& t, void* data, const std::vec
   const auto encode = BENCH_SYMBOL(bench::detail::shared_library{"libcuda.so.1"}, cuTensorMapEncodeTiled);
   if (encode == nullptr) throw bench::error{"the CUDA driver is too old for tensor maps"};
   CUtensorMap map{};
-  const CUresult code = encode(&map, t.element_bytes() == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8 : CU_TENSOR_MAP_DATA_TYPE_UINT16, 4, data,
-                               dims, strides + 1, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                               CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-  if (code != CUDA_SUCCESS) bench::detail::fail(bench::status::error, "making a tensor map failed with CUDA's error %d", code);
+  const CUresult code =
+      encode(&map, t.element_bytes() == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8 : CU_TENSOR_MAP_DATA_TYPE_UINT16, 4, data,
+             dims, strides + 1, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+             CU_TENSOR_MAP_L2_PROMOTION_L2_256B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  if (code != CUDA_SUCCESS)
+    bench::detail::fail(bench::status::error, "making a tensor map failed with CUDA's error %d", code);
   static_assert(sizeof(tensor_map) == sizeof map);
   return bench::portable::same_bits<tensor_map>(map);
 }
 #else
-dnn::tensor_map dnn::builtin::map_of(const tensor& /*t*/, void* /*data*/, const std::vector<int>& /*axes*/, int /*lines*/) {
+dnn::tensor_map dnn::builtin::map_of(const tensor& /*t*/, void* /*data*/, const std::vector<int>& /*axes*/,
+                                     int /*lines*/) {
   throw bench::error{"this program was built without CUDA"};
 }
 #endif

@@ -25,23 +25,31 @@ std::vector<int> splits_to_try(const product_size& size, const tiling& wish) {
 }
 
 double cycles_to_add(const product_size& size, int splits, const bench::device_info& device) {
-  const double bytes = 4.0 * static_cast<double>(size.m) * static_cast<double>(size.n) * static_cast<double>(size.batches) * splits;
+  const double bytes =
+      4.0 * static_cast<double>(size.m) * static_cast<double>(size.n) * static_cast<double>(size.batches) * splits;
   return splits == 1 ? 0 : 4000 + bytes / (16.0 * device.compute_units);
 }
 
 void sort_by_cycles(std::vector<rated_tiling>& all) {
-  std::stable_sort(all.begin(), all.end(), [](const rated_tiling& a, const rated_tiling& b) { return a.cycles < b.cycles; });
+  std::stable_sort(all.begin(), all.end(),
+                   [](const rated_tiling& a, const rated_tiling& b) { return a.cycles < b.cycles; });
 }
 
 tiled_plan::tiled_plan(arithmetic how, const bench::device_info& device, bool b_in_runs, int promote_k)
-    : how_{std::move(how)}, device_{device}, promote_k_{promote_k == 0 && how_.narrow_sums ? 128 : promote_k},
-      allows_direct_{b_in_runs && promote_k_ == 0 && how_.family != "vector units" && how_.b.bits >= 8 && how_.b.bits <= 16} {}
+    : how_{std::move(how)},
+      device_{device},
+      promote_k_{promote_k == 0 && how_.narrow_sums ? 128 : promote_k},
+      allows_direct_{b_in_runs && promote_k_ == 0 && how_.family != "vector units" && how_.b.bits >= 8 &&
+                     how_.b.bits <= 16} {}
 
-int tiled_plan::least_k(const tiling& t) const { return std::max({how_.k, how_.a.unit, how_.b.unit * (is_direct(t) ? 4 : 1)}); }
+int tiled_plan::least_k(const tiling& t) const {
+  return std::max({how_.k, how_.a.unit, how_.b.unit * (is_direct(t) ? 4 : 1)});
+}
 
 bench::rtc::source tiled_plan::source() {
   using namespace bench::embedded;
-  return bench::rtc::source::join({matrix::source(), formats_hip(), fragments_hip(), stager_hip(), skinny_hip(), tiled_hip()});
+  return bench::rtc::source::join(
+      {matrix::source(), formats_hip(), fragments_hip(), stager_hip(), skinny_hip(), tiled_hip()});
 }
 
 /// At least four waves, and more until a lane's sums leave room for the rest. NVIDIA's asynchronous copies need none.
@@ -65,7 +73,8 @@ tiled_plan::waves tiled_plan::waves_of(const tiling& t) const {
 }
 
 std::size_t tiled_plan::shared_bytes(const tiling& t) const {
-  const index stage = index{t.m} * (t.k * how_.a.bits / 8 + 16) + index{is_direct(t) ? 0 : t.n} * (t.k * how_.b.bits / 8 + 16);
+  const index stage =
+      index{t.m} * (t.k * how_.a.bits / 8 + 16) + index{is_direct(t) ? 0 : t.n} * (t.k * how_.b.bits / 8 + 16);
   const index results = index{waves_of(t).down} * how_.m * (t.n + 8) * (how_.wide_sums ? 8 : 4);
   return as_size(std::max(stage * t.stages, results));
 }
@@ -89,14 +98,18 @@ tiling tiled_plan::completed(tiling t) const {
 }
 
 std::string tiled_plan::flaw_of(const tiling& t) const {
-  const auto fits = [](int x, int least, int most) { return x >= least && x <= most && std::has_single_bit(static_cast<unsigned>(x)); };
+  const auto fits = [](int x, int least, int most) {
+    return x >= least && x <= most && std::has_single_bit(static_cast<unsigned>(x));
+  };
   const int least_n = std::max(how_.n, 16);
   const int most_k = promote_k_ != 0 ? promote_k_ : 512;
   if (!fits(t.m, 16, 256) || !fits(t.n, least_n, 256) || !fits(t.k, least_k(t), most_k))
-    return text("a tile's m, n and k are powers of two here, from 16, %d and %d up to 256, 256 and %d", least_n, least_k(t), most_k);
+    return text("a tile's m, n and k are powers of two here, from 16, %d and %d up to 256, 256 and %d", least_n,
+                least_k(t), most_k);
   if (is_direct(t) && t.stages != 2) return "a tile of so few rows has 2 stages";
   if (t.stages < 2 || t.stages > 8) return "there must be 2 to 8 stages";
-  if (const waves w = waves_of(t); w.down * w.across * device_.wave_size > 1024) return "the tile needs more than 1024 threads";
+  if (const waves w = waves_of(t); w.down * w.across * device_.wave_size > 1024)
+    return "the tile needs more than 1024 threads";
   if (shared_bytes(t) <= device_.shared_bytes_per_block) return {};
   return text("the tile needs %s of shared memory, and a block can have %s", bench::size_text(shared_bytes(t)).c_str(),
               bench::size_text(device_.shared_bytes_per_block).c_str());
@@ -107,9 +120,11 @@ double tiled_plan::cycles(const product_size& size, const tiling& t) const {
   const double blocks = static_cast<double>(ceil_div(size.m, t.m)) * static_cast<double>(ceil_div(size.n, t.n)) *
                         static_cast<double>(size.batches) * t.splits;
   const double each = std::ceil(blocks / device_.compute_units);
-  const double resident = std::clamp(std::floor(static_cast<double>(device_.shared_bytes_per_unit) / static_cast<double>(shared_bytes(t))), 1.0, 4.0);
+  const double resident = std::clamp(
+      std::floor(static_cast<double>(device_.shared_bytes_per_unit) / static_cast<double>(shared_bytes(t))), 1.0, 4.0);
   const double products_per_cycle = how_.a.bits >= 32 ? 128 : 16384 / how_.a.bits;
-  const double busy = t.m * t.n / products_per_cycle + (t.m * how_.a.bits + t.n * how_.b.bits * (is_direct(t) ? 0.75 : 1)) / 512.0;
+  const double busy =
+      t.m * t.n / products_per_cycle + (t.m * how_.a.bits + t.n * how_.b.bits * (is_direct(t) ? 0.75 : 1)) / 512.0;
   const double waiting = 1000.0 / (t.k * (t.stages - 1));
   const auto length = static_cast<double>(bench::round_up(as_size(ceil_div(size.k, t.splits)), as_size(t.k)));
   return std::max(each * busy, std::ceil(each / resident) * waiting) * length + each * (500 + t.m * t.n / 8.0) +

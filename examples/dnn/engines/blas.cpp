@@ -9,7 +9,9 @@
 namespace dnn {
 namespace {
 
-bench::detail::shared_library open_library() { return {"libopenblas.so.0", "libmkl_rt.so", "libblis.so.4", "libblas.so.3"}; }
+bench::detail::shared_library open_library() {
+  return {"libopenblas.so.0", "libmkl_rt.so", "libblis.so.4", "libblas.so.3"};
+}
 
 class blas final : public engine {
  public:
@@ -33,11 +35,13 @@ class blas final : public engine {
     const blas_operand b = as_blas_operand(op.b, op.c);
     const blas_operand c = as_blas_operand(op.c, op.c);
     const auto bind = [=](const addresses& at, void*) -> launcher {
-      return [=, x = static_cast<T*>(at[op.a]), w = static_cast<T*>(at[op.b]), y = static_cast<T*>(at[op.c])](bench::stream) {
+      return [=, x = static_cast<T*>(at[op.a]), w = static_cast<T*>(at[op.b]),
+              y = static_cast<T*>(at[op.c])](bench::stream) {
         for (index i = 0; i < op.batches(); ++i)
-          gemm(CblasRowMajor, a.k_is_contiguous ? CblasNoTrans : CblasTrans, b.k_is_contiguous ? CblasTrans : CblasNoTrans,
-               narrowed(op.m()), narrowed(op.n()), narrowed(op.k()), 1, x + i * a.batch_stride, narrowed(a.leading),
-               w + i * b.batch_stride, narrowed(b.leading), 0, y + i * c.batch_stride, narrowed(c.leading));
+          gemm(CblasRowMajor, a.k_is_contiguous ? CblasNoTrans : CblasTrans,
+               b.k_is_contiguous ? CblasTrans : CblasNoTrans, narrowed(op.m()), narrowed(op.n()), narrowed(op.k()), 1,
+               x + i * a.batch_stride, narrowed(a.leading), w + i * b.batch_stride, narrowed(b.leading), 0,
+               y + i * c.batch_stride, narrowed(c.leading));
       };
     };
     Dl_info found{};

@@ -33,9 +33,9 @@ class blaslt final : public engine {
         const float floats[] = {1, 0};
         const double doubles[] = {1, 0};
         const bool wide = op.c.type == dtype::fp64;
-        check(BENCH_LT(Matmul)(handle_, how.get(), wide ? static_cast<const void*>(doubles) : floats, a, shapes.a.get(), b,
-                               shapes.b.get(), wide ? static_cast<const void*>(doubles + 1) : floats + 1, c, shapes.c.get(),
-                               c, shapes.c.get(), &best.algo, workspace, best.workspaceSize,
+        check(BENCH_LT(Matmul)(handle_, how.get(), wide ? static_cast<const void*>(doubles) : floats, a, shapes.a.get(),
+                               b, shapes.b.get(), wide ? static_cast<const void*>(doubles + 1) : floats + 1, c,
+                               shapes.c.get(), c, shapes.c.get(), &best.algo, workspace, best.workspaceSize,
                                static_cast<typename Vendor::stream>(s.handle)),
               "multiplying");
       };
@@ -56,7 +56,8 @@ class blaslt final : public engine {
   template <class Attribute, class Value>
   static void set(description* d, Attribute attribute, Value value) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): some attributes are pointers
-    check(BENCH_LT(MatmulDescSetAttribute)(d, attribute, static_cast<const void*>(&value), sizeof value), "describing the product");
+    check(BENCH_LT(MatmulDescSetAttribute)(d, attribute, static_cast<const void*>(&value), sizeof value),
+          "describing the product");
   }
 
  private:
@@ -82,8 +83,8 @@ class blaslt final : public engine {
     const auto count = static_cast<std::int32_t>(batches);
     check(BENCH_LT(MatrixLayoutSetAttribute)(made, BENCH_LT_CONSTANT(MATRIX_LAYOUT_BATCH_COUNT), &count, sizeof count),
           "describing a batch");
-    check(BENCH_LT(MatrixLayoutSetAttribute)(made, BENCH_LT_CONSTANT(MATRIX_LAYOUT_STRIDED_BATCH_OFFSET), &form.batch_stride,
-                                             sizeof form.batch_stride),
+    check(BENCH_LT(MatrixLayoutSetAttribute)(made, BENCH_LT_CONSTANT(MATRIX_LAYOUT_STRIDED_BATCH_OFFSET),
+                                             &form.batch_stride, sizeof form.batch_stride),
           "describing a batch");
     return out;
   }
@@ -101,16 +102,20 @@ class blaslt final : public engine {
   static std::shared_ptr<description> describe(const matmul& op, const addresses& at) {
     const bool wide = op.c.type == dtype::fp64;
     description* d = nullptr;
-    check(BENCH_LT(MatmulDescCreate)(&d, wide ? Vendor::sum_in_fp64 : Vendor::sum_in_fp32, type_of(wide ? dtype::fp64 : dtype::fp32)),
+    check(BENCH_LT(MatmulDescCreate)(&d, wide ? Vendor::sum_in_fp64 : Vendor::sum_in_fp32,
+                                     type_of(wide ? dtype::fp64 : dtype::fp32)),
           "describing the product");
     std::shared_ptr<description> out{d, BENCH_LT(MatmulDescDestroy)};
-    set(d, BENCH_LT_CONSTANT(MATMUL_DESC_TRANSA), as_blas_operand(op.b, op.c).k_is_contiguous ? Vendor::transposed : Vendor::plain);
-    set(d, BENCH_LT_CONSTANT(MATMUL_DESC_TRANSB), as_blas_operand(op.a, op.c).k_is_contiguous ? Vendor::plain : Vendor::transposed);
+    set(d, BENCH_LT_CONSTANT(MATMUL_DESC_TRANSA),
+        as_blas_operand(op.b, op.c).k_is_contiguous ? Vendor::transposed : Vendor::plain);
+    set(d, BENCH_LT_CONSTANT(MATMUL_DESC_TRANSB),
+        as_blas_operand(op.a, op.c).k_is_contiguous ? Vendor::plain : Vendor::transposed);
     if (op.bias) {
       set(d, BENCH_LT_CONSTANT(MATMUL_DESC_EPILOGUE), BENCH_LT_CONSTANT(EPILOGUE_BIAS));
       set(d, BENCH_LT_CONSTANT(MATMUL_DESC_BIAS_DATA_TYPE), type_of(op.bias.type));
       set(d, BENCH_LT_CONSTANT(MATMUL_DESC_BIAS_POINTER), at[op.bias]);
-      if (const index stride = as_blas_operand(op.bias, op.c).batch_stride; stride != 0) Vendor::set_bias_stride(d, stride);
+      if (const index stride = as_blas_operand(op.bias, op.c).batch_stride; stride != 0)
+        Vendor::set_bias_stride(d, stride);
     }
     if (op.b_scale) Vendor::set_scales(d, true, form_of(op.b_scale, op), at[op.b_scale.values]);
     if (op.a_scale) Vendor::set_scales(d, false, form_of(op.a_scale, op), at[op.a_scale.values]);
@@ -121,19 +126,23 @@ class blaslt final : public engine {
     // The heuristic looks only at whether a pointer is null, and at its alignment.
     alignas(256) static char anywhere;
     addresses at;
-    at.slots.assign(static_cast<std::size_t>(1 + std::max({op.bias.slot, op.a_scale.values.slot, op.b_scale.values.slot})), &anywhere);
+    at.slots.assign(
+        static_cast<std::size_t>(1 + std::max({op.bias.slot, op.a_scale.values.slot, op.b_scale.values.slot})),
+        &anywhere);
     BENCH_LT(MatmulPreference_t) made = nullptr;
     check(BENCH_LT(MatmulPreferenceCreate)(&made), "asking for a kernel");
     const std::shared_ptr<std::remove_pointer_t<decltype(made)>> wishes{made, BENCH_LT(MatmulPreferenceDestroy)};
     const std::uint64_t workspace = 128 * bench::Mi;
-    check(BENCH_LT(MatmulPreferenceSetAttribute)(made, BENCH_LT_CONSTANT(MATMUL_PREF_MAX_WORKSPACE_BYTES), &workspace, sizeof workspace),
+    check(BENCH_LT(MatmulPreferenceSetAttribute)(made, BENCH_LT_CONSTANT(MATMUL_PREF_MAX_WORKSPACE_BYTES), &workspace,
+                                                 sizeof workspace),
           "asking for a kernel");
     heuristic best{};
     int found = 0;
     const auto code = BENCH_LT(MatmulAlgoGetHeuristic)(handle_, describe(op, at).get(), shapes.a.get(), shapes.b.get(),
                                                        shapes.c.get(), shapes.c.get(), made, 1, &best, &found);
     if (code != Vendor::success || found == 0)
-      throw bench::skip{std::string{Vendor::name} + " has no kernel for these formats, sizes and layouts on this device"};
+      throw bench::skip{std::string{Vendor::name} +
+                        " has no kernel for these formats, sizes and layouts on this device"};
     return best;
   }
 

@@ -39,9 +39,11 @@ struct nvidia {
 
 #if CUBLAS_VER_MAJOR * 100 + CUBLAS_VER_MINOR >= 1209
   static void set_scales(cublasLtMatmulDesc_t d, bool of_a, scale_form form, void* scales) {
-    constexpr cublasLtMatmulMatrixScale_t modes[] = {CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F, CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F,
+    constexpr cublasLtMatmulMatrixScale_t modes[] = {CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F,
+                                                     CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F,
                                                      CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F};
-    blaslt<nvidia>::set(d, of_a ? CUBLASLT_MATMUL_DESC_A_SCALE_MODE : CUBLASLT_MATMUL_DESC_B_SCALE_MODE, modes[static_cast<int>(form)]);
+    blaslt<nvidia>::set(d, of_a ? CUBLASLT_MATMUL_DESC_A_SCALE_MODE : CUBLASLT_MATMUL_DESC_B_SCALE_MODE,
+                        modes[static_cast<int>(form)]);
     blaslt<nvidia>::set(d, of_a ? CUBLASLT_MATMUL_DESC_A_SCALE_POINTER : CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, scales);
   }
 #else

@@ -49,7 +49,9 @@ struct amd {
                      HIPBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F);
     blaslt<amd>::set(d, of_a ? HIPBLASLT_MATMUL_DESC_A_SCALE_POINTER : HIPBLASLT_MATMUL_DESC_B_SCALE_POINTER, scales);
 #elif HIPBLASLT_VERSION_MINOR >= 10
-    blaslt<amd>::set(d, of_a ? HIPBLASLT_MATMUL_DESC_A_SCALE_POINTER_VEC_EXT : HIPBLASLT_MATMUL_DESC_B_SCALE_POINTER_VEC_EXT, scales);
+    blaslt<amd>::set(
+        d, of_a ? HIPBLASLT_MATMUL_DESC_A_SCALE_POINTER_VEC_EXT : HIPBLASLT_MATMUL_DESC_B_SCALE_POINTER_VEC_EXT,
+        scales);
 #else
     throw bench::skip{"scales for rows need hipBLASLt 0.10"};
 #endif

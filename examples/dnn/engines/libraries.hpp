@@ -41,7 +41,8 @@ inline blas_operand as_blas_operand(const tensor& t, const tensor& c) {
 inline const matmul& as_blas_product(const operation& op) {
   const auto* product = std::get_if<matmul>(&op);
   if (product == nullptr) throw bench::skip{std::string{"a BLAS has no "} + name_of(op)};
-  if (!as_blas_operand(product->c, product->c).k_is_contiguous) throw bench::skip{"this engine needs a row-major result"};
+  if (!as_blas_operand(product->c, product->c).k_is_contiguous)
+    throw bench::skip{"this engine needs a row-major result"};
   return *product;
 }
 

@@ -6,8 +6,8 @@
 namespace dnn {
 
 /// With 1 to 3 spatial axes, and groups = x's channels / w's. For output channel k in group g:
-/// y[n, k, o] = the sum over c and taps r of x[n, g * w's channels + c, o * stride + r * dilation - padding] * w[k, c, r].
-/// A gradient is the same sum of products, gathered into x or into w.
+/// y[n, k, o] = the sum over c and taps r of x[n, g * w's channels + c, o * stride + r * dilation - padding] * w[k, c,
+/// r]. A gradient is the same sum of products, gathered into x or into w.
 struct convolution {
   static constexpr auto name = "convolution";
   enum class computing { y, x, w };

@@ -26,6 +26,8 @@ struct prepared {
   std::vector<int> kept = {};
   /// Queues that copy, of the latest launch on these addresses. If it is set, call it before reading an output.
   std::function<void(const addresses&, bench::stream)> deliver = {};
+  /// Whether it may round values on the way to the type of the result, for which the check then allows.
+  bool rounds_early = false;
 };
 
 /// One is made for each case, and outlives what it prepares.

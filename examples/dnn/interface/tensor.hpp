@@ -70,12 +70,15 @@ struct tensor {
   [[nodiscard]] bool has_aligned_runs(int axis, index bytes = 16) const {
     bool aligned = stride(axis) == 1;
     for (std::size_t other = 0; other < dims.size(); ++other)
-      aligned = aligned && (other == place_of(axis) || dims[other] == 1 || strides[other] * element_bytes() % bytes == 0);
+      aligned =
+          aligned && (other == place_of(axis) || dims[other] == 1 || strides[other] * element_bytes() % bytes == 0);
     return aligned;
   }
 
  private:
-  [[nodiscard]] std::size_t place_of(int axis) const { return static_cast<std::size_t>(axis < 0 ? axis + rank() : axis); }
+  [[nodiscard]] std::size_t place_of(int axis) const {
+    return static_cast<std::size_t>(axis < 0 ? axis + rank() : axis);
+  }
 };
 
 /// Where each buffer is. All are aligned to 256 bytes.

@@ -31,7 +31,8 @@ class rows {
       return lengths ? std::clamp<index>(static_cast<index>(data(lengths, batch * lengths.stride(0))), 0, most) : most;
     };
     const index queries = length(op.q_lengths, op.queries());
-    return query < queries ? op.band.keys_of(query, queries, length(op.kv_lengths, op.keys())) : std::pair<index, index>{};
+    return query < queries ? op.band.keys_of(query, queries, length(op.kv_lengths, op.keys()))
+                           : std::pair<index, index>{};
   }
 
   double score(index batch, index head, index query, index key) {
@@ -68,7 +69,8 @@ row attend(rows& all, index batch, index head, index query) {
   for (const double s : scores) sum += std::exp(s - out.back());
   out.back() += std::log(sum);
   for (index key = first; key < end; ++key)
-    add_multiple(out, std::exp(scores[static_cast<std::size_t>(key - first)] - out.back()), all.of(op.v, batch, head, key, op.v_pages));
+    add_multiple(out, std::exp(scores[static_cast<std::size_t>(key - first)] - out.back()),
+                 all.of(op.v, batch, head, key, op.v_pages));
   return out;
 }
 
@@ -88,7 +90,8 @@ auto by_rows(Compute compute) {
 /// with a causal mask is far above the typical one's in the first rows.
 bench::tolerance tolerance_of(const attention& op, dtype stored) {
   bench::tolerance t = tolerance_of_products(op.q.type, stored, op.keys() + op.q.dim(3));
-  const double rounding = bench::epsilon_of(op.q.type) + 16 * bench::epsilon_of(op.q.type == dtype::fp64 ? dtype::fp64 : dtype::fp32);
+  const double rounding =
+      bench::epsilon_of(op.q.type) + 16 * bench::epsilon_of(op.q.type == dtype::fp64 ? dtype::fp64 : dtype::fp32);
   t.relative += rounding;
   t.of_typical += 8 * rounding;
   return t;
@@ -102,7 +105,8 @@ class gradients {
   std::pair<double, double> at(index batch, index head, index query, index key) {
     const attention& op = all_.op;
     const auto [first, end] = all_.keys_of(batch, query);
-    const double statistic = all_.data(op.stats, batch * op.stats.stride(0) + head * op.stats.stride(1) + query * op.stats.stride(2));
+    const double statistic =
+        all_.data(op.stats, batch * op.stats.stride(0) + head * op.stats.stride(1) + query * op.stats.stride(2));
     if (key < first || key >= end || statistic == -HUGE_VAL) return {};
     const double p = std::exp(all_.score(batch, head, query, key) - statistic);
     const row& d_o = all_.of(d_o_, batch, head, query);
@@ -147,8 +151,11 @@ std::vector<expectation> expect(const attention& op, memory& data) {
   // Decoding a head's keys and values costs as much as eight rows.
   const double row_cost = (pairs + 8.0 * static_cast<double>(op.keys())) / static_cast<double>(op.queries()) *
                           static_cast<double>(op.q.dim(3) + op.v.dim(3) + 30);
-  std::vector<expectation> out{{op.o, values, tolerance_of(op, op.o.type), row_cost / static_cast<double>(op.o.dim(3)), true}};
-  if (op.stats) out.push_back({op.stats, values, {.relative = 1e-4, .absolute = 1e-4 + bench::epsilon_of(op.q.type) / 2}, row_cost});
+  std::vector<expectation> out{
+      {op.o, values, tolerance_of(op, op.o.type), row_cost / static_cast<double>(op.o.dim(3)), true}};
+  if (op.stats)
+    out.push_back(
+        {op.stats, values, {.relative = 1e-4, .absolute = 1e-4 + bench::epsilon_of(op.q.type) / 2}, row_cost});
   return out;
 }
 
@@ -157,12 +164,15 @@ std::vector<expectation> expect(const attention_backward& op, memory& data) {
   const auto all = std::make_shared<gradients>(op, data);
   const double pair_cost = 4.0 * static_cast<double>(f.q.dim(3) + f.v.dim(3)) + 100;
   const auto one = [&](const tensor& t, index terms, auto compute) {
-    return expectation{t, by_rows(compute), tolerance_of(f, t.type), pair_cost * static_cast<double>(terms) / static_cast<double>(t.dim(3)), true};
+    return expectation{t, by_rows(compute), tolerance_of(f, t.type),
+                       pair_cost * static_cast<double>(terms) / static_cast<double>(t.dim(3)), true};
   };
   std::vector<expectation> out{
       one(op.d_q, f.keys(), [all](index b, index h, index i) { return all->of_query(b, h, i); }),
-      one(op.d_k, f.queries() * f.heads() / f.k.dim(1), [all](index b, index h, index j) { return all->of_key(false, b, h, j); }),
-      one(op.d_v, f.queries() * f.heads() / f.v.dim(1), [all](index b, index h, index j) { return all->of_key(true, b, h, j); })};
+      one(op.d_k, f.queries() * f.heads() / f.k.dim(1),
+          [all](index b, index h, index j) { return all->of_key(false, b, h, j); }),
+      one(op.d_v, f.queries() * f.heads() / f.v.dim(1),
+          [all](index b, index h, index j) { return all->of_key(true, b, h, j); })};
   if (!op.d_bias) return out;
   const extents whole{f.batch(), f.heads(), f.queries(), f.keys()};
   const auto bias_at = [all, whole, dims = op.d_bias.dims](const extents& position) {
@@ -173,7 +183,8 @@ std::vector<expectation> expect(const attention_backward& op, memory& data) {
     for_each_position(axes, [&](const extents& p) { sum += all->at(p[0], p[1], p[2], p[3]).second; });
     return sum;
   };
-  const double sharers = static_cast<double>(tensor::packed(0, dtype::fp32, whole).count()) / static_cast<double>(op.d_bias.count());
+  const double sharers =
+      static_cast<double>(tensor::packed(0, dtype::fp32, whole).count()) / static_cast<double>(op.d_bias.count());
   out.push_back({op.d_bias, bias_at, tolerance_of(f, op.d_bias.type), pair_cost * sharers});
   return out;
 }

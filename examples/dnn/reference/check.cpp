@@ -6,7 +6,7 @@
 namespace dnn {
 namespace {
 
-/// Some tens of milliseconds.
+/// A whole check may take some tens of milliseconds. Samples have a quarter of that, since their rows must be fetched.
 constexpr double most_cost = 1 << 26;
 constexpr double most_elements = 1 << 19;
 
@@ -37,12 +37,16 @@ bench::verdict check_output(const expectation& e, memory& data, const check_sett
     if (e.also_right && std::isnan(x) && std::isnan(got.back()) && e.also_right(position, x)) x = got.back() = 0;
     if (e.also_right && x != got.back() && e.also_right(position, got.back())) x = got.back();
     // What is beyond the type's range has become its infinity, or its largest value.
-    if (const double stored = rounded(e.output.type, x); std::fabs(x) > 1 && (std::isinf(stored) || stored == rounded(e.output.type, 4 * x))) x = stored;
+    if (const double stored = rounded(e.output.type, x);
+        std::fabs(x) > 1 && (std::isinf(stored) || stored == rounded(e.output.type, 4 * x)))
+      x = stored;
     wanted.push_back(x);
     numbers.push_back(static_cast<std::size_t>(numbered.offset(position)));
     squares += bench::is_finite(x * x) ? x * x : 0;
   });
-  const bench::tolerance t = how.tolerance && !is_integer(e.output.type) ? *how.tolerance : e.tolerance;
+  bench::tolerance t = e.tolerance;
+  if (how.rounds_early && e.output.element_bytes() == 2) t.of_typical += 2 * bench::epsilon_of(e.output.type);
+  if (how.tolerance && !is_integer(e.output.type)) t = *how.tolerance;
   bench::detail::closeness all{t, std::sqrt(squares / static_cast<double>(got.size()))};
   for (std::size_t i = 0; i < got.size(); ++i) all.add(numbers[i], got[i], wanted[i], false);
   return all.conclude(got.size());
@@ -62,8 +66,10 @@ bench::tolerance tolerance_of_products(dtype operands, dtype stored, index terms
 std::vector<extents> sampled_axes(const expectation& e, std::uint64_t seed) {
   extents counts = e.output.dims;
   const auto end = counts.end() - (e.by_rows ? 1 : 0);
-  const double allowed = std::clamp(most_cost / e.cost, 16.0, most_elements);
-  while (counts.begin() != end && std::accumulate(counts.begin(), counts.end(), 1.0, std::multiplies<double>{}) > allowed) {
+  const bool is_small = e.cost * static_cast<double>(e.output.count()) <= most_cost;
+  const double allowed = std::clamp(most_cost / e.cost / (is_small ? 1 : 4), 16.0, most_elements);
+  while (counts.begin() != end &&
+         std::accumulate(counts.begin(), counts.end(), 1.0, std::multiplies<double>{}) > allowed) {
     index& largest = *std::max_element(counts.begin(), end);
     if (largest <= 2) break;
     largest -= largest / 8 + 1;
@@ -98,7 +104,8 @@ bench::verdict check(const operation& op, memory& data, const check_settings& ho
   bench::verdict all;
   for (std::size_t i = 0; i < outputs.size() && all.passed; ++i) {
     bench::verdict one = check_output(outputs[i], data, how);
-    if (!one.passed && outputs.size() > 1) one.reason = bench::detail::text("output %zu: %s", i + 1, one.reason.c_str());
+    if (!one.passed && outputs.size() > 1)
+      one.reason = bench::detail::text("output %zu: %s", i + 1, one.reason.c_str());
     all = all && one;
   }
   return all;

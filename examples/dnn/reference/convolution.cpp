@@ -16,7 +16,8 @@ std::vector<term> terms_along(const convolution& op, std::size_t axis, index coo
   std::vector<term> out;
   const auto add = [&](index tap, index o) {
     const index i = o * op.stride[axis] + (op.flipped ? taps - 1 - tap : tap) * op.dilation[axis] - op.padding[axis];
-    if (i < 0 || i >= op.x.dims[own] || o < 0 || o >= op.y.dims[own] || (op.output == computing::x && i != coordinate)) return;
+    if (i < 0 || i >= op.x.dims[own] || o < 0 || o >= op.y.dims[own] || (op.output == computing::x && i != coordinate))
+      return;
     const index x = i * op.x.strides[own];
     const index w = tap * op.w.strides[own];
     const index y = o * op.y.strides[own];
@@ -62,7 +63,8 @@ double element(const convolution& op, memory& data, const extents& position) {
   const tensor& b = op.output == computing::y ? op.w : op.y;
   double sum = 0;
   for (const term& start : starts)
-    for (index i = 0; i < length; ++i) sum += data(a, start.first + i * step.first) * data(b, start.second + i * step.second);
+    for (index i = 0; i < length; ++i)
+      sum += data(a, start.first + i * step.first) * data(b, start.second + i * step.second);
   return sum;
 }
 

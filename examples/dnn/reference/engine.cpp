@@ -37,7 +37,8 @@ class reference final : public engine {
   prepared prepare(const operation& op) override {
     memory none{addresses{}};
     double cost = 0;
-    for (const expectation& e : expectations_of(op, none)) cost += (e.cost + 20) * static_cast<double>(e.output.count());
+    for (const expectation& e : expectations_of(op, none))
+      cost += (e.cost + 20) * static_cast<double>(e.output.count());
     if (cost > most_cost) throw bench::skip{"this is too large for the reference engine, which would take minutes"};
     const auto bind = [this, op](const addresses& at, void*) -> launcher {
       return [this, op, at](bench::stream) { run(op, at); };

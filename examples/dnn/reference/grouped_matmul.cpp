@@ -41,7 +41,8 @@ class grouped_product {
     sources_.assign(static_cast<std::size_t>(op_.out.dim(0)), -1);
     for (index row = 0; row < op_.rows(); ++row) {
       const extents at{row};
-      const index to = op_.token_ks ? whole(data_(op_.token_index, at)) * op_.top_k + whole(data_(op_.token_ks, at)) : row;
+      const index to =
+          op_.token_ks ? whole(data_(op_.token_index, at)) * op_.top_k + whole(data_(op_.token_ks, at)) : row;
       sources_.at(static_cast<std::size_t>(to)) = row;
     }
   }
@@ -61,7 +62,8 @@ class grouped_product {
 
 std::vector<expectation> expect(const grouped_matmul& op, memory& data) {
   const index k = op.tokens.dim(1);
-  return {{op.out, grouped_product{op, data}, tolerance_of_products(op.tokens.type, op.out.type, k), 4.0 * static_cast<double>(k)}};
+  return {{op.out, grouped_product{op, data}, tolerance_of_products(op.tokens.type, op.out.type, k),
+           4.0 * static_cast<double>(k)}};
 }
 
 std::vector<expectation> expect(const grouped_matmul_backward& op, memory& data) {

@@ -20,7 +20,8 @@ double decode(dtype type, const unsigned char* bytes) {
     case dtype::fp64: return as<double>(bytes);
     case dtype::fp32:
     case dtype::tf32: return as<float>(bytes);
-    case dtype::bf16: return bench::portable::same_bits<float>(std::uint32_t{bytes[1]} << 24 | std::uint32_t{bytes[0]} << 16);
+    case dtype::bf16:
+      return bench::portable::same_bits<float>(std::uint32_t{bytes[1]} << 24 | std::uint32_t{bytes[0]} << 16);
     case dtype::fp16: return bench::decode(type, std::uint32_t{bytes[1]} << 8 | bytes[0]);
     case dtype::int8: return as<std::int8_t>(bytes);
     case dtype::int16: return as<std::int16_t>(bytes);
@@ -45,7 +46,9 @@ void encode(dtype type, double x, unsigned char* bytes) {
   else if (type == dtype::e8m0)
     bits = std::isnan(x) ? 255 : portable::to_integer(std::fmin(std::nearbyint(std::log2(x)) + 127, 254), 1, false);
   else
-    bits = width == 8 ? portable::bits_of(x) : width == 4 ? portable::bits_of(static_cast<float>(x)) : portable::encode(format.layout, x);
+    bits = width == 8   ? portable::bits_of(x)
+           : width == 4 ? portable::bits_of(static_cast<float>(x))
+                        : portable::encode(format.layout, x);
   std::memcpy(bytes, &bits, format.bytes);
 }
 

@@ -55,6 +55,8 @@ struct check_settings {
   std::optional<bench::tolerance> tolerance = {};
   /// May change what is expected of an operation, before it is checked.
   std::function<void(const operation&, std::vector<expectation>&, memory&)> adapt = {};
+  /// As in `prepared`.
+  bool rounds_early = false;
 };
 
 /// The coordinates that a check visits on each axis: all of them if that is cheap; otherwise both edges, and one from

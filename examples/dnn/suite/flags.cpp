@@ -46,7 +46,8 @@ void respell(std::vector<std::string>& words, const aiter_suite& own) {
 }
 
 void add_engine_flags(bench::app::suite& suite) {
-  suite.add_own_flag({"plugin-path", "Engines' plug-ins or their folders, with commas, besides those next to the program", "FILE"});
+  suite.add_own_flag(
+      {"plugin-path", "Engines' plug-ins or their folders, with commas, besides those next to the program", "FILE"});
   suite.add_own_flag({"pytorch-sdpa-backend", "The only attention back end that the pytorch engine may use",
                       "default|flash|math|efficient|cudnn|overrideable"});
   suite.add_own_flag({"pytorch-rocm-fa-library", "The library behind flash on ROCm", "default|aotriton|ck"});
@@ -63,19 +64,24 @@ engine_settings engine_settings_of(const field_settings& given) {
 void behave_like_aiter(bench::app::suite& suite, aiter_suite own, const std::string& shape_help) {
   suite.defaults.cache = bench::cache::rotate;
   suite.defaults.init = bench::init::normal();
-  suite.defaults.budget = bench::seconds{0.15};
+  suite.defaults.budget = bench::seconds{0.1};
   suite.rivals = "engine";
   suite.summary += " A flag also works with one dash, and -o [FILE] is --csv, by default " + own.csv_name + ".";
   if (!shape_help.empty()) suite.add_own_flag({"shape", "Sizes, with spaces between; it may be repeated", shape_help});
   suite.add_own_flag({"model", "A model, a family, a list with commas, or all", "NAME"});
   suite.add_own_flag({"model-configs", "Models from aiter's model_configs.json or a Hugging Face config.json", "FILE"});
   suite.add_own_flag({"tp", "Take one GPU's share of a model that is split over so many", "N"});
-  suite.add_own_flag({"metric", "End with a table of this one figure, with a column for each engine", "time|throughput|bandwidth"});
-  suite.add_own_flag({"print_vgpr", "Print the registers, spills, shared memory and occupancy of builtin's kernels, and time nothing"});
-  suite.add_own_flag({"arch", "With --print_vgpr, compile for this architecture, which needs no GPU", "gfx942|sm_90|..."});
+  suite.add_own_flag(
+      {"metric", "End with a table of this one figure, with a column for each engine", "time|throughput|bandwidth"});
+  suite.add_own_flag(
+      {"print_vgpr",
+       "Print the registers, spills, shared memory and occupancy of builtin's kernels, and time nothing"});
+  suite.add_own_flag(
+      {"arch", "With --print_vgpr, compile for this architecture, which needs no GPU", "gfx942|sm_90|..."});
   add_engine_flags(suite);
   suite.respell = [own](std::vector<std::string>& words) { respell(words, own); };
-  suite.prepare = [own = std::move(own)](bench::app::suite& s, const field_settings& given, const std::string& device) -> std::optional<int> {
+  suite.prepare = [own = std::move(own)](bench::app::suite& s, const field_settings& given,
+                                         const std::string& device) -> std::optional<int> {
     if (given.contains("arch") && !given.contains("print_vgpr")) reject("--arch needs --print_vgpr");
     if (given.contains("metric")) s.conclude = for_flag("metric", [&] { return metric_table(given.at("metric")); });
     configure_engines(engine_settings_of(given));
@@ -94,7 +100,8 @@ std::vector<model> models_asked_for(const plan& p) {
   if (!p.has("model") && !p.has("model-configs")) return {};
   if (p.has("shape")) reject("--shape and --model both give the sizes: use one of them");
   const std::vector<model> among =
-      p.has("model-configs") ? for_flag("model-configs", [&] { return read_models(p.given.at("model-configs")); }) : known_models();
+      p.has("model-configs") ? for_flag("model-configs", [&] { return read_models(p.given.at("model-configs")); })
+                             : known_models();
   return p.has("model") ? for_flag("model", [&] { return choose_models(among, p.given.at("model")); }) : among;
 }
 

@@ -19,7 +19,8 @@ std::string plain_name(std::string name) {
 }
 
 /// The first of the keys that is there and not null.
-index size_in(const json& fields, std::initializer_list<const char*> keys, const std::string& name, index otherwise = 0) {
+index size_in(const json& fields, std::initializer_list<const char*> keys, const std::string& name,
+              index otherwise = 0) {
   for (const char* key : keys) {
     const auto found = fields.find(key);
     if (found == fields.end() || found->is_null()) continue;
@@ -33,7 +34,9 @@ index size_in(const json& fields, std::initializer_list<const char*> keys, const
 }
 
 model model_in(const json& fields, const std::string& name) {
-  const auto size = [&](std::initializer_list<const char*> keys, index otherwise = 0) { return size_in(fields, keys, name, otherwise); };
+  const auto size = [&](std::initializer_list<const char*> keys, index otherwise = 0) {
+    return size_in(fields, keys, name, otherwise);
+  };
   model m{};
   m.name = name;
   m.hidden = size({"hidden_size", "n_embd", "d_model"});
@@ -56,7 +59,9 @@ std::vector<model> models_in(const json& whole, const std::filesystem::path& pat
   if (!whole.is_object()) reject("it must be a JSON object, not %s", whole.type_name());
   const json& own = whole.contains("text_config") && whole["text_config"].is_object() ? whole["text_config"] : whole;
   if (own.contains("hidden_size") || own.contains("model_type")) {
-    const std::filesystem::path named = path.stem() == "config" ? std::filesystem::absolute(path).lexically_normal().parent_path().filename() : path.stem();
+    const std::filesystem::path named =
+        path.stem() == "config" ? std::filesystem::absolute(path).lexically_normal().parent_path().filename()
+                                : path.stem();
     return {model_in(own, named.string())};
   }
   std::vector<model> out;
@@ -69,7 +74,9 @@ std::vector<model> models_in(const json& whole, const std::filesystem::path& pat
   // aiter's file has no head sizes, and hidden / heads is wrong for several of its models.
   for (model& m : out) {
     for (const model& known : known_models()) {
-      if (plain_name(known.name) != plain_name(m.name) || known.hidden != m.hidden || m.head_dim != m.hidden / known.heads) continue;
+      if (plain_name(known.name) != plain_name(m.name) || known.hidden != m.hidden ||
+          m.head_dim != m.hidden / known.heads)
+        continue;
       m.head_dim = known.head_dim;
       m.value_dim = known.value_dim;
     }

@@ -53,7 +53,8 @@ std::function<std::string(const std::vector<bench::result>&)> metric_table(const
     for (std::size_t i = 0; i < results.size(); ++i) {
       const bench::result& r = results[i];
       const double time = r.ok() ? r.median_s() : 1;
-      const double x = std::array{time * 1e3, r.work.flops.value_or(0) / time / 1e12, r.work.bytes.value_or(0) / time / 1e9}[chosen];
+      const double x =
+          std::array{time * 1e3, r.work.flops.value_or(0) / time / 1e12, r.work.bytes.value_or(0) / time / 1e9}[chosen];
       t[bench::find(r.params, "engine")->text() + std::array{", ms", ", TFLOP/s", ", GB/s"}[chosen]].cells[rows[i]] =
           r.ok() ? bench::detail::text("%.5g", x) : name_of(r.status);
     }
@@ -77,7 +78,8 @@ double waves_per_simd(const bench::device_info& device, int registers, std::size
   for (const architecture& a : architectures) {
     if (a.name != device.arch || registers <= 0) continue;
     const int in_block = bench::ceil_div(static_cast<int>(threads), a.wave_size);
-    const int by_registers = std::min(a.most_waves, a.registers / (bench::ceil_div(registers, a.register_grain) * a.register_grain));
+    const int by_registers =
+        std::min(a.most_waves, a.registers / (bench::ceil_div(registers, a.register_grain) * a.register_grain));
     // The blocks of an RDNA card share a pair of compute units, and NVIDIA's driver keeps 1 KiB for each.
     const int pooled = a.simds == 2 ? 2 : 1;
     const std::size_t each = shared_bytes + (device.backend == "cuda" ? Ki : 0);
@@ -90,10 +92,12 @@ double waves_per_simd(const bench::device_info& device, int registers, std::size
 
 void print_resources(const bench::app::suite& suite, const aiter_suite& own, bench::app::field_settings given,
                      const std::string& device) {
-  const bench::device_info info = given.contains("arch") ? bench::app::for_flag("arch", [&] { return device_like(given.at("arch")); })
-                                                         : bench::app::open_device(device)->info();
+  const bench::device_info info = given.contains("arch")
+                                      ? bench::app::for_flag("arch", [&] { return device_like(given.at("arch")); })
+                                      : bench::app::open_device(device)->info();
   if (info.backend == "cpu") bench::detail::reject("--print_vgpr needs a GPU, or an --arch such as gfx942");
-  const std::unique_ptr<bench::rtc::compiler> compiler = info.backend == "hip" ? bench::app::open_hiprtc() : bench::app::open_nvrtc();
+  const std::unique_ptr<bench::rtc::compiler> compiler =
+      info.backend == "hip" ? bench::app::open_hiprtc() : bench::app::open_nvrtc();
   given["engine"] = "builtin";
   std::vector<bench::record> rows;
   for (const bench::candidate& c : suite.cases({info, false, false, given})) {
@@ -101,19 +105,24 @@ void print_resources(const bench::app::suite& suite, const aiter_suite& own, ben
     std::erase_if(row, [](const bench::entry& e) { return e.name == "engine"; });
     try {
       for (const operation& op : own.problem_of(c.params, info).operations) {
-        const builtin::program p = builtin::program_of(op, info, own.tiling_of ? own.tiling_of(c.params) : builtin::tiling{});
+        const builtin::program p =
+            builtin::program_of(op, info, own.tiling_of ? own.tiling_of(c.params) : builtin::tiling{});
         for (const builtin::step& s : p.steps) {
           const bench::rtc::resources r =
-              bench::rtc::disk_cache{}.compile(*compiler, s.request, info.arch == "sm_90" ? "sm_90a" : info.arch).kernels.at(0).resources;
+              bench::rtc::disk_cache{}
+                  .compile(*compiler, s.request, info.arch == "sm_90" ? "sm_90a" : info.arch)
+                  .kernels.at(0)
+                  .resources;
           const std::size_t shared = static_cast<std::size_t>(r.shared_bytes) + s.geometry.dynamic_shared_bytes;
           const double waves = waves_per_simd(info, r.registers, shared, s.geometry.block.x);
           rows.push_back(row);
-          rows.back().insert(rows.back().end(), {{"kernel", s.request.kernels[0].expression},
-                                                 {info.backend == "hip" ? "VGPRs" : "registers", r.registers},
-                                                 {"spills", r.spills},
-                                                 {"LDS, bytes", shared},
-                                                 {"waves/SIMD", waves > 0 ? fixed_text(waves, waves == std::floor(waves) ? 0 : 2) : "?"},
-                                                 {"method", p.method + (p.emulated_in ? ", emulated" : "")}});
+          rows.back().insert(rows.back().end(),
+                             {{"kernel", s.request.kernels[0].expression},
+                              {info.backend == "hip" ? "VGPRs" : "registers", r.registers},
+                              {"spills", r.spills},
+                              {"LDS, bytes", shared},
+                              {"waves/SIMD", waves > 0 ? fixed_text(waves, waves == std::floor(waves) ? 0 : 2) : "?"},
+                              {"method", p.method + (p.emulated_in ? ", emulated" : "")}});
         }
       }
     } catch (const bench::skip& e) {

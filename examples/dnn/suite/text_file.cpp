@@ -38,7 +38,8 @@ std::string read_text_file(const std::string& path, std::size_t most_bytes) {
     file.read(piece, sizeof piece);
     text.append(piece, static_cast<std::size_t>(file.gcount()));
   }
-  if (text.size() > most_bytes) reject("%s is larger than the limit of %s", path.c_str(), bench::size_text(most_bytes).c_str());
+  if (text.size() > most_bytes)
+    reject("%s is larger than the limit of %s", path.c_str(), bench::size_text(most_bytes).c_str());
   if (!file.eof()) reject("cannot read %s: %s", path.c_str(), std::generic_category().message(errno).c_str());
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) return from_utf16(std::move(text), path);
   return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;

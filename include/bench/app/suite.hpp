@@ -108,10 +108,11 @@ class suite {
   /// The same results must give the same points.
   template <class Kernel, class Params, class More>
   void follow_up(More more) {
-    follow_ups_.emplace_back([more = std::move(more)](const plan& p, const std::vector<result>& so_far, const suite& s) {
-      const sweep<Params> points = more(p, so_far);
-      return make_candidates<Kernel, Params>(resolve<Params>(points, p, s));
-    });
+    follow_ups_.emplace_back(
+        [more = std::move(more)](const plan& p, const std::vector<result>& so_far, const suite& s) {
+          const sweep<Params> points = more(p, so_far);
+          return make_candidates<Kernel, Params>(resolve<Params>(points, p, s));
+        });
   }
   static constexpr int max_rounds = 8;
 

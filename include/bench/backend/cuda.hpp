@@ -64,14 +64,20 @@ struct api {
   static constexpr auto on_device = cudaMemcpyDeviceToDevice;
   static constexpr auto by_address = cudaMemcpyDefault;
 
-  static error allocate_pinned(void** memory, std::size_t bytes) { return cudaHostAlloc(memory, bytes, cudaHostAllocDefault); }
-  static error allocate_managed(void** memory, std::size_t bytes) { return cudaMallocManaged(memory, bytes, cudaMemAttachGlobal); }
+  static error allocate_pinned(void** memory, std::size_t bytes) {
+    return cudaHostAlloc(memory, bytes, cudaHostAllocDefault);
+  }
+  static error allocate_managed(void** memory, std::size_t bytes) {
+    return cudaMallocManaged(memory, bytes, cudaMemAttachGlobal);
+  }
   static constexpr auto attribute_of = cudaDeviceGetAttribute;
   static constexpr auto has_managed_memory = cudaDevAttrConcurrentManagedAccess;
   static constexpr int host_id = cudaCpuDeviceId;
   static error prefetch(const void* memory, std::size_t bytes, int to, stream s) {
 #if CUDART_VERSION >= 13000
-    return cudaMemPrefetchAsync(memory, bytes, {to == host_id ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, to == host_id ? 0 : to}, 0, s);
+    return cudaMemPrefetchAsync(
+        memory, bytes, {to == host_id ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, to == host_id ? 0 : to}, 0,
+        s);
 #else
     return cudaMemPrefetchAsync(memory, bytes, to, s);
 #endif

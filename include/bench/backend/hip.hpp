@@ -63,8 +63,12 @@ struct api {
   static constexpr auto on_device = hipMemcpyDeviceToDevice;
   static constexpr auto by_address = hipMemcpyDefault;
 
-  static error allocate_pinned(void** memory, std::size_t bytes) { return hipHostMalloc(memory, bytes, hipHostMallocDefault); }
-  static error allocate_managed(void** memory, std::size_t bytes) { return hipMallocManaged(memory, bytes, hipMemAttachGlobal); }
+  static error allocate_pinned(void** memory, std::size_t bytes) {
+    return hipHostMalloc(memory, bytes, hipHostMallocDefault);
+  }
+  static error allocate_managed(void** memory, std::size_t bytes) {
+    return hipMallocManaged(memory, bytes, hipMemAttachGlobal);
+  }
   static constexpr auto attribute_of = hipDeviceGetAttribute;
   static constexpr auto has_managed_memory = hipDeviceAttributeManagedMemory;
   static constexpr int host_id = hipCpuDeviceId;

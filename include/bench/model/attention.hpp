@@ -17,7 +17,8 @@ struct attention_band {
   [[nodiscard]] constexpr std::pair<std::int64_t, std::int64_t> keys_of(std::int64_t query, std::int64_t queries,
                                                                         std::int64_t keys) const {
     const std::int64_t centre = query + (bottom_right ? keys - queries : 0);
-    return {left < 0 || left > centre ? 0 : centre - left, right < 0 || right >= keys - centre ? keys : centre + right + 1};
+    return {left < 0 || left > centre ? 0 : centre - left,
+            right < 0 || right >= keys - centre ? keys : centre + right + 1};
   }
 
   bool operator==(const attention_band&) const = default;
@@ -52,14 +53,16 @@ struct attention_shape {
 /// also reads the output, its gradient and the fp32 statistics. Keys that no query sees are not read.
 constexpr work attention_work(const attention_shape& s, dtype type, bool backward = false) {
   const auto real = [](std::int64_t x) { return static_cast<double>(x); };
-  const std::int64_t seen = s.band.keys_of(s.queries - 1, s.queries, s.keys).second - s.band.keys_of(0, s.queries, s.keys).first;
+  const std::int64_t seen =
+      s.band.keys_of(s.queries - 1, s.queries, s.keys).second - s.band.keys_of(0, s.queries, s.keys).first;
   const double widths = real(s.head_dim + s.value_dim) * static_cast<double>(info_of(type).bytes);
   const double rows = real(s.heads) * real(s.queries);
   const double forward_bytes = (rows + real(s.kv_heads) * real(seen > 0 ? seen : 0)) * widths;
   const double depth = backward ? real(3 * s.head_dim + 2 * s.value_dim) : real(s.head_dim + s.value_dim);
-  return {.flops = 2 * real(s.heads) * attention_pairs(s.queries, s.keys, s.band) * depth,
-          .bytes = backward ? forward_bytes + (rows + real(s.kv_heads) * real(s.keys)) * widths + 4 * rows : forward_bytes,
-          .type = type};
+  return {
+      .flops = 2 * real(s.heads) * attention_pairs(s.queries, s.keys, s.band) * depth,
+      .bytes = backward ? forward_bytes + (rows + real(s.kv_heads) * real(s.keys)) * widths + 4 * rows : forward_bytes,
+      .type = type};
 }
 
 }  // namespace bench

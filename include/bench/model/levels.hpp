@@ -27,7 +27,8 @@ namespace detail {
 /// Sorted, without what a logarithm cannot take, and rising. A lone spike gives way to its neighbours; a fall is
 /// replaced by the mean of the stretch that it spoils.
 inline std::vector<curve_point> rising_curve(std::vector<curve_point> given) {
-  std::erase_if(given, [](const curve_point& p) { return !is_finite(p.bytes * p.cost) || p.bytes <= 0 || p.cost <= 0; });
+  std::erase_if(given,
+                [](const curve_point& p) { return !is_finite(p.bytes * p.cost) || p.bytes <= 0 || p.cost <= 0; });
   std::sort(given.begin(), given.end(), [](const curve_point& a, const curve_point& b) { return a.bytes < b.bytes; });
   std::vector<curve_point> out = given;
   for (std::size_t i = 1; i + 1 < given.size(); ++i)

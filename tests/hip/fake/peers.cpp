@@ -30,7 +30,8 @@ hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags) {
 hipError_t hipMemPrefetchAsync(const void* address, std::size_t bytes, int to, hipStream_t handle) {
   return call(__func__, [&] {
     const memory* m = memory_at(address, bytes);
-    if (m == nullptr || !m->managed) return violation("memory that is not managed was prefetched", hipErrorInvalidValue);
+    if (m == nullptr || !m->managed)
+      return violation("memory that is not managed was prefetched", hipErrorInvalidValue);
     if (to != hipCpuDeviceId && !exists(to)) return hipErrorInvalidDevice;
     stream* s = stream_of(handle);
     if (s == nullptr) return hipErrorContextIsDestroyed;

@@ -1,8 +1,7 @@
 // bench-attention, convolution and the grouped products. The sizes are ragged.
-#include "attention/problem.hpp"
-
 #include <algorithm>
 
+#include "attention/problem.hpp"
 #include "dnn.hpp"
 
 namespace kernels {
@@ -23,13 +22,37 @@ program attentions(const std::string& arch) {
   };
   // More queries than keys leaves the first rows wholly masked.
   add({.hq = 2, .hk = 1, .sq = 75, .sk = 70, .d = 128, .causal = true, .splits = 1}, "attend_hopper");
-  add({.dtype = element::fp16, .b = 2, .hq = 4, .hk = 2, .sq = 1, .sk = 150, .d = 24, .dv = 40, .left = 99, .sink = true,
-       .varlen = true, .page = 16, .splits = 2}, "attend");
-  add({.dtype = element::fp32, .hq = 1, .sq = 18, .sk = 21, .d = 7, .align = corner::top_left, .left = 3, .right = 5,
-       .bias = true, .layout = "bhds"}, nullptr);
-  add({.mode = pass::bwd, .hq = 2, .hk = 1, .sq = 37, .sk = 70, .d = 128, .causal = true, .varlen = true}, "attend_hopper");
-  add({.mode = pass::bwd, .dtype = element::fp16, .b = 2, .hq = 1, .sq = 9, .sk = 20, .d = 16, .dv = 8, .bias = true}, "attend_hopper");
-  std::get<dnn::attention_backward>(all.back().problem.operations[0]).d_bias = all.back().problem.output(dtype::fp16, {1, 1, 9, 20});
+  add({.dtype = element::fp16,
+       .b = 2,
+       .hq = 4,
+       .hk = 2,
+       .sq = 1,
+       .sk = 150,
+       .d = 24,
+       .dv = 40,
+       .left = 99,
+       .sink = true,
+       .varlen = true,
+       .page = 16,
+       .splits = 2},
+      "attend");
+  add({.dtype = element::fp32,
+       .hq = 1,
+       .sq = 18,
+       .sk = 21,
+       .d = 7,
+       .align = corner::top_left,
+       .left = 3,
+       .right = 5,
+       .bias = true,
+       .layout = "bhds"},
+      nullptr);
+  add({.mode = pass::bwd, .hq = 2, .hk = 1, .sq = 37, .sk = 70, .d = 128, .causal = true, .varlen = true},
+      "attend_hopper");
+  add({.mode = pass::bwd, .dtype = element::fp16, .b = 2, .hq = 1, .sq = 9, .sk = 20, .d = 16, .dv = 8, .bias = true},
+      "attend_hopper");
+  std::get<dnn::attention_backward>(all.back().problem.operations[0]).d_bias =
+      all.back().problem.output(dtype::fp16, {1, 1, 9, 20});
   return program_of("attention", arch, all);
 }
 
@@ -53,28 +76,58 @@ program products_of_other_shapes(const std::string& arch) {
     all[i].rules[kernel] = {products()};
   };
   dnn::problem* p = &all[0].problem;
-  on(0, dnn::convolution{computing::y, image(*p, role::input, dtype::fp16, {2, 16, 7, 6}), image(*p, role::input, dtype::fp16, {16, 8, 3, 2}),
-                         image(*p, role::output, dtype::fp16, {2, 16, 4, 5}), {1, 0}, {2, 1}, {1, 2}}, "convolve");
+  on(0,
+     dnn::convolution{computing::y,
+                      image(*p, role::input, dtype::fp16, {2, 16, 7, 6}),
+                      image(*p, role::input, dtype::fp16, {16, 8, 3, 2}),
+                      image(*p, role::output, dtype::fp16, {2, 16, 4, 5}),
+                      {1, 0},
+                      {2, 1},
+                      {1, 2}},
+     "convolve");
   p = &all[1].problem;
-  on(1, dnn::convolution{computing::x, p->output(dtype::bf16, {1, 3, 4, 5, 4}), p->input(dtype::bf16, {5, 3, 2, 3, 1}),
-                         p->input(dtype::bf16, {1, 5, 3, 3, 2}), {0, 1, 0}, {1, 2, 3}, {1, 1, 1}, true}, "convolve");
+  on(1,
+     dnn::convolution{computing::x,
+                      p->output(dtype::bf16, {1, 3, 4, 5, 4}),
+                      p->input(dtype::bf16, {5, 3, 2, 3, 1}),
+                      p->input(dtype::bf16, {1, 5, 3, 3, 2}),
+                      {0, 1, 0},
+                      {1, 2, 3},
+                      {1, 1, 1},
+                      true},
+     "convolve");
   p = &all[2].problem;
   all[2].tiling.splits = 2;
-  on(2, dnn::convolution{computing::w, p->input(dtype::fp16, {3, 4, 99}), p->output(dtype::fp32, {6, 2, 3}), p->input(dtype::fp16, {3, 6, 99}),
-                         {2}, {1}, {1}}, "convolve");
+  on(2,
+     dnn::convolution{computing::w,
+                      p->input(dtype::fp16, {3, 4, 99}),
+                      p->output(dtype::fp32, {6, 2, 3}),
+                      p->input(dtype::fp16, {3, 6, 99}),
+                      {2},
+                      {1},
+                      {1}},
+     "convolve");
   // Two rows come before the first group, one group is empty, and the last has the first's expert.
   p = &all[3].problem;
   all[3].tiling.m = 16;
   std::vector<double> tokens(45);
   for (std::size_t i = 0; i < tokens.size(); ++i) tokens[i] = static_cast<double>(i * 7 % 11);
-  on(3, dnn::grouped_matmul{p->input(dtype::bf16, {11, 40}), p->input(dtype::bf16, {3, 24, 40}), p->output(dtype::bf16, {45, 24}),
-                            listed_numbers(*p, {2, 5, 5, 40}), listed_numbers(*p, tokens)}, "grouped_gemm");
+  on(3,
+     dnn::grouped_matmul{p->input(dtype::bf16, {11, 40}), p->input(dtype::bf16, {3, 24, 40}),
+                         p->output(dtype::bf16, {45, 24}), listed_numbers(*p, {2, 5, 5, 40}),
+                         listed_numbers(*p, tokens)},
+     "grouped_gemm");
   p = &all[4].problem;
-  on(4, dnn::grouped_matmul{p->input(dtype::fp16, {3, 9}), p->input(dtype::fp16, {2, 9, 5}).transposed(), p->output(dtype::fp16, {4, 5}),
-                            listed_numbers(*p, {0, 1}), listed_numbers(*p, {1, 0, 1}), listed_numbers(*p, {1, 0, 0}), 2}, "grouped_gemm");
+  on(4,
+     dnn::grouped_matmul{p->input(dtype::fp16, {3, 9}), p->input(dtype::fp16, {2, 9, 5}).transposed(),
+                         p->output(dtype::fp16, {4, 5}), listed_numbers(*p, {0, 1}), listed_numbers(*p, {1, 0, 1}),
+                         listed_numbers(*p, {1, 0, 0}), 2},
+     "grouped_gemm");
   p = &all[5].problem;
-  on(5, dnn::grouped_matmul_backward{p->input(dtype::bf16, {30, 9}), p->input(dtype::bf16, {30, 5}), listed_numbers(*p, {1, 12, 12}),
-                                     p->output(dtype::fp32, {3, 5, 9})}, "expert_gradients");
+  on(5,
+     dnn::grouped_matmul_backward{p->input(dtype::bf16, {30, 9}), p->input(dtype::bf16, {30, 5}),
+                                  listed_numbers(*p, {1, 12, 12}), p->output(dtype::fp32, {3, 5, 9})},
+     "expert_gradients");
   return program_of("convolution and grouped products", arch, all);
 }
 

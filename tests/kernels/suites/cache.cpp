@@ -1,7 +1,6 @@
 // The walks of bench-cache.
-#include "cache/walk.hpp"
-
 #include "../list.hpp"
+#include "cache/walk.hpp"
 
 namespace kernels {
 namespace {
@@ -15,7 +14,8 @@ host::buffer<word> scrambled(std::size_t count, word state) {
   return out;
 }
 
-void run_once(host::kernel& k, operation op, std::size_t tiles, std::size_t waves, std::size_t visits, std::size_t blocks) {
+void run_once(host::kernel& k, operation op, std::size_t tiles, std::size_t waves, std::size_t visits,
+              std::size_t blocks) {
   const std::size_t tile = 16 * k.wave_size();
   const std::size_t words = tiles * tile;
   const host::buffer<word> a = scrambled(inputs(op) >= 1 ? words : 0, 1);
@@ -23,10 +23,13 @@ void run_once(host::kernel& k, operation op, std::size_t tiles, std::size_t wave
   const host::buffer<word> out{sums(op) ? blocks : words};
   const host::buffer<hardware::span> spans{1};
   k.clock = [now = 0ULL]() mutable { return now += 10; };
-  k({blocks, waves * k.wave_size()}, out.data(), a.data(), b.data(), static_cast<word>(tiles), static_cast<word>(visits),
-    spans.data());
+  k({blocks, waves * k.wave_size()}, out.data(), a.data(), b.data(), static_cast<word>(tiles),
+    static_cast<word>(visits), spans.data());
   for (std::size_t i = 0; i < out.size(); ++i) {
-    word wanted = op == operation::write ? 3 : op == operation::scale ? 3 * a[i] : op == operation::triad ? 3 * a[i] + b[i] : 0;
+    word wanted = op == operation::write   ? 3
+                  : op == operation::scale ? 3 * a[i]
+                  : op == operation::triad ? 3 * a[i] + b[i]
+                                           : 0;
     for (std::size_t j = 0; sums(op) && j < visits * tile; ++j) wanted += a[(i * visits * tile + j) % words];
     host::expect(out[i] == wanted, "output %zu is %u, not %u, with %zu tiles", i, out[i], wanted, tiles);
   }

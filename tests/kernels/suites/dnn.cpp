@@ -19,10 +19,12 @@ struct on_host {
       unsigned char* data = buffers.emplace_back(s.count * each).data();
       at.slots.push_back(data);
       if (s.role == bench::role::output) continue;
-      const bench::init how = s.role == bench::role::scratch ? bench::init::zero() : s.how.value_or(bench::init::normal());
+      const bench::init how =
+          s.role == bench::role::scratch ? bench::init::zero() : s.how.value_or(bench::init::normal());
       const bench::dtype type = s.type == bench::dtype::e8m0 ? bench::dtype::uint8 : s.type;
       for (std::size_t i = 0; how.function && i < s.count; ++i) dnn::encode(type, how.function(i), data + i * each);
-      if (!how.function) bench::detail::fill_on_host(bench::detail::plan_fill(how, type, 1, buffers.size()), data, 0, s.count);
+      if (!how.function)
+        bench::detail::fill_on_host(bench::detail::plan_fill(how, type, 1, buffers.size()), data, 0, s.count);
     }
     for (const dnn::operation& op : p.preparations) dnn::compute_reference(op, at);
   }
@@ -36,7 +38,8 @@ struct progress {
   std::size_t launches = 0;
 };
 
-void exercise(host::kernel& k, progress& state, const dnn::operation& op, const dnn::builtin::program& p, std::size_t number) {
+void exercise(host::kernel& k, progress& state, const dnn::operation& op, const dnn::builtin::program& p,
+              std::size_t number) {
   const std::size_t direction = state.launches++ % 2;
   if (!state.data[direction]) state.data[direction].emplace(state.problem);
   if (number == 0) state.workspace[direction].emplace(p.workspace_bytes);
@@ -48,7 +51,8 @@ void exercise(host::kernel& k, progress& state, const dnn::operation& op, const 
   if (number + 1 != p.steps.size()) return;
   dnn::memory data{at};
   const bench::verdict v = dnn::check(op, data);
-  host::expect(v.passed && v.doubt.empty(), "%s by %s: %s%s", name_of(op), p.method.c_str(), v.reason.c_str(), v.doubt.c_str());
+  host::expect(v.passed && v.doubt.empty(), "%s by %s: %s%s", name_of(op), p.method.c_str(), v.reason.c_str(),
+               v.doubt.c_str());
 }
 
 /// Adds the files of a step's source that are new, and its config and kernel inside a namespace.
@@ -83,7 +87,8 @@ program program_of(const std::string& name, const std::string& arch, const std::
       for (std::size_t i = 0; i < p.steps.size(); ++i) {
         bench::rtc::entry_point entry = p.steps[i].request.kernels.front();
         const auto rules = listed.rules.find(*names.insert(entry.expression).first);
-        const std::string space = bench::detail::text("problem_%td_step_%zu", &listed - problems.data(), out.kernels.size());
+        const std::string space =
+            bench::detail::text("problem_%td_step_%zu", &listed - problems.data(), out.kernels.size());
         add_source(out.source.text, seen, p.steps[i].request.source.text, space);
         entry.expression = space + "::" + entry.expression;
         out.kernels.push_back({entry, rules != listed.rules.end() ? rules->second : std::vector<rule>{},
@@ -91,7 +96,8 @@ program program_of(const std::string& name, const std::string& arch, const std::
       }
     }
     for (const auto& [kernel, rules] : listed.rules)
-      if (!names.contains(kernel)) throw std::invalid_argument{"there are rules for " + kernel + ", which does not run"};
+      if (!names.contains(kernel))
+        throw std::invalid_argument{"there are rules for " + kernel + ", which does not run"};
   }
   return out;
 }

@@ -13,16 +13,21 @@ program listed(const std::string& arch) {
   std::vector<listed_problem> all;
   const auto add = [&](const gemm_suite::params& p, const std::vector<rule>& rules) {
     listed_problem& one = all.emplace_back(listed_problem{problem_of(p, small_device(arch)), {}, tiling_of(p)});
-    one.rules[dnn::builtin::program_of(one.problem.operations[0], small_device(arch), one.tiling).method.starts_with("wgmma") ? "gemm_hopper" : "gemm"] = rules;
+    one.rules[dnn::builtin::program_of(one.problem.operations[0], small_device(arch), one.tiling)
+                      .method.starts_with("wgmma")
+                  ? "gemm_hopper"
+                  : "gemm"] = rules;
   };
   add({.m = 130, .n = 24, .k = 72, .tile = "128x128"}, {products, loads, wide_stores()});
   add({.m = 9, .n = 70, .k = 264, .tile = "16x64", .portable = true}, {products, loads});
-  add({.dtype = gemm_suite::half::fp16, .atomic = true, .layout = "NT", .m = 19, .n = 67, .k = 301, .tile = "32x64"}, {products});
+  add({.dtype = gemm_suite::half::fp16, .atomic = true, .layout = "NT", .m = 19, .n = 67, .k = 301, .tile = "32x64"},
+      {products});
   add({.variant = variant::a8w8, .m = 5, .n = 40, .k = 528, .tile = "64x64", .splits = 2}, {products, loads});
   add({.variant = variant::a8w8_blockscale, .m = 9, .n = 136, .k = 272, .tile = "64x128"}, {products, loads});
   add({.variant = variant::a8wfp4, .m = 17, .n = 65, .k = 160, .tile = "32x64"}, {products, loads});
   add({.variant = variant::afp4wfp4, .m = 40, .n = 24, .k = 96, .tile = "64x64"}, {products, loads});
-  add({.variant = variant::batched_afp4wfp4, .layout = "TT", .b = 2, .m = 3, .n = 18, .k = 288, .tile = "16x64"}, {products});
+  add({.variant = variant::batched_afp4wfp4, .layout = "TT", .b = 2, .m = 3, .n = 18, .k = 288, .tile = "16x64"},
+      {products});
   add({.variant = variant::afp4wfp4_pre_quant, .m = 18, .n = 33, .k = 288, .tile = "32x64"}, {products, loads});
   add({.variant = variant::batched_a8w8, .b = 2, .m = 7, .n = 24, .k = 144, .tile = "64x64"}, {products, loads});
   add({.variant = variant::fp32, .layout = "NN", .m = 35, .n = 21, .k = 44, .tile = "32x64"}, {loads});

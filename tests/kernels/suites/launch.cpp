@@ -1,7 +1,6 @@
 // The kernels of bench-launch and bench-transfer.
-#include "launch/kernel.hpp"
-
 #include "../list.hpp"
+#include "launch/kernel.hpp"
 #include "transfer/managed.hpp"
 
 namespace kernels {

@@ -21,7 +21,8 @@ void exercise(host::kernel& k, std::size_t words, std::size_t spread) {
   for (std::size_t t = 0; t < sums.size(); ++t) {
     word wanted = 0;
     for (std::size_t load = 0; load < 2 * std::size_t{loads_in_round}; ++load)
-      for (std::size_t w = 0; w < words; ++w) wanted += data[element(t % k.wave_size()) * words + load % spread * 32 + w];
+      for (std::size_t w = 0; w < words; ++w)
+        wanted += data[element(t % k.wave_size()) * words + load % spread * 32 + w];
     host::expect(sums[t] == wanted, "thread %zu has the sum %u, not %u", t, sums[t], wanted);
   }
   host::expect(cycles[0] > 0 && cycles[0] < 1000, "the cycles are not counted");
@@ -32,8 +33,10 @@ rule loads(std::size_t words, memory from) {
   const std::string bits = std::to_string(32 * words);
   const std::string dwords = words == 1 ? "dword" : "dwordx" + std::to_string(words);
   const std::string ptx = words == 1 ? "[bu]32 " : "v" + std::to_string(words) + R"(\.[bu]32 )";
-  if (from == memory::shared) return at_least(32, in_a_loop({"shared loads", "ds_(read|load)_b" + bits + " ", R"(ld\.shared\.)" + ptx}));
-  return at_least(32, in_a_loop({"loads", "global_load_(" + dwords + "|b" + bits + ") ", R"(ld\.global(\.nc)?\.)" + ptx}));
+  if (from == memory::shared)
+    return at_least(32, in_a_loop({"shared loads", "ds_(read|load)_b" + bits + " ", R"(ld\.shared\.)" + ptx}));
+  return at_least(32,
+                  in_a_loop({"loads", "global_load_(" + dwords + "|b" + bits + ") ", R"(ld\.global(\.nc)?\.)" + ptx}));
 }
 
 program listed() {

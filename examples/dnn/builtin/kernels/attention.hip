@@ -22,7 +22,9 @@ __device__ inline float two_to(float x) {
 #endif
 }
 
-__device__ inline i64 padded_queries(const attention_arguments& p) { return (p.queries + notes_grain - 1) / notes_grain * notes_grain; }
+__device__ inline i64 padded_queries(const attention_arguments& p) {
+  return (p.queries + notes_grain - 1) / notes_grain * notes_grain;
+}
 __device__ inline pack<float, 2>* notes_of(const attention_arguments& p, int batch, int head) {
   return reinterpret_cast<pack<float, 2>*>(p.notes) + (i64{batch} * p.heads + head) * padded_queries(p);
 }
@@ -66,20 +68,23 @@ class attention_pass {
     if (t.is_whole) return;
 #pragma unroll
     for (int i = 0; i < count; ++i)
-      if (static_cast<u32>(t.first + Units::column_of(i) - first_[Units::slot_of(i)]) >= seen_[Units::slot_of(i)]) s[i] = -infinity();
+      if (static_cast<u32>(t.first + Units::column_of(i) - first_[Units::slot_of(i)]) >= seen_[Units::slot_of(i)])
+        s[i] = -infinity();
   }
 
   // Elements past the edges stand for the last.
   template <class T>
   __device__ T* pair_in(const head_rows& tensor, const typename plan::row& r, const tile& t, int i) const {
     const int place = t.first + Units::column_of(i);
-    return row_in<T>(tensor, plan_.batch, plan::by_keys ? t.heads[0] : r.head, least(plan::by_keys ? place : r.place, p_.queries - 1)) +
+    return row_in<T>(tensor, plan_.batch, plan::by_keys ? t.heads[0] : r.head,
+                     least(plan::by_keys ? place : r.place, p_.queries - 1)) +
            least(plan::by_keys ? r.place : place, p_.keys - 1) * tensor.column;
   }
 
   __device__ void add_bias(sums<C::tile>& s, const tile& t) const {
 #pragma unroll
-    for (int i = 0; i < count; ++i) s[i] += log2_of_e * widen(*pair_in<const typename C::bias>(p_.bias, row(Units::slot_of(i)), t, i));
+    for (int i = 0; i < count; ++i)
+      s[i] += log2_of_e * widen(*pair_in<const typename C::bias>(p_.bias, row(Units::slot_of(i)), t, i));
   }
 
   // A row that sees nothing is written as zeros, whatever its sums hold.
@@ -126,7 +131,8 @@ class attention_pass {
 #pragma unroll
       for (int slot = 0; slot < slots; ++slot) {
 #pragma unroll
-        for (int d = 1; d < Units::lanes_in_row; d *= 2) base[slot] = fmaxf(base[slot], bench::shuffle_xor(base[slot], d));
+        for (int d = 1; d < Units::lanes_in_row; d *= 2)
+          base[slot] = fmaxf(base[slot], bench::shuffle_xor(base[slot], d));
         const float before = top[slot];
         top[slot] = base[slot];
         if (base[slot] == -infinity()) base[slot] = 0;
@@ -161,7 +167,8 @@ class attention_pass {
       if (leads_its_row()) to[p_.dv] = all;
     } else {
       store(row_in<typename C::result>(p_.o, plan_.batch, r.head, r.place), p_.o.column, p_.dv, slot, out, factor);
-      if (leads_its_row() && p_.stats.data != nullptr) *row_in<float>(p_.stats, plan_.batch, r.head, r.place) = all / log2_of_e;
+      if (leads_its_row() && p_.stats.data != nullptr)
+        *row_in<float>(p_.stats, plan_.batch, r.head, r.place) = all / log2_of_e;
     }
   }
 
@@ -181,7 +188,8 @@ class attention_pass {
         const pack<float, 2> note = notes[Units::slot_of(i)];
         d_s[i] = two_to(s[i] - note.at[0]) * (d_s[i] - note.at[1]);
         if constexpr (C::d_bias)
-          if (seen_[Units::slot_of(i)] != 0 && d_s[i] != 0) atomicAdd(pair_in<float>(p_.d_bias, row(Units::slot_of(i)), t, i), d_s[i]);
+          if (seen_[Units::slot_of(i)] != 0 && d_s[i] != 0)
+            atomicAdd(pair_in<float>(p_.d_bias, row(Units::slot_of(i)), t, i), d_s[i]);
       }
       units_.template accumulate<0>(d_q, d_s);
     });

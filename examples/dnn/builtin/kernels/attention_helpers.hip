@@ -19,8 +19,10 @@ __device__ inline void join_slices(const attention_arguments& p) {
     total += two_to(slice[p.dv] - top);
     sum += two_to(slice[p.dv] - top) * slice[column];
   }
-  row_in<typename C::result>(p.o, batch, head, query)[column * p.o.column] = narrow<typename C::result>(total > 0 ? sum / total : 0);
-  if (column == 0 && p.stats.data != nullptr) *row_in<float>(p.stats, batch, head, query) = (top + log2f(total)) / log2_of_e;
+  row_in<typename C::result>(p.o, batch, head, query)[column * p.o.column] =
+      narrow<typename C::result>(total > 0 ? sum / total : 0);
+  if (column == 0 && p.stats.data != nullptr)
+    *row_in<float>(p.stats, batch, head, query) = (top + log2f(total)) / log2_of_e;
 }
 
 // Sixteen lanes for each row. One without keys gets a statistic of infinity, which makes its probabilities zero.
@@ -37,10 +39,12 @@ __device__ inline void note_rows(const attention_arguments& p) {
            widen(row_in<const typename C::element>(p.d_o, batch, head, query)[column * p.d_o.column]);
   for (int distance = 1; distance < 16; distance *= 2) sum += bench::shuffle_xor(sum, distance);
   const float statistic = counts ? log2_of_e * *row_in<const float>(p.stats, batch, head, query) : -infinity();
-  if (threadIdx.x % 16 == 0) notes_of(p, batch, head)[query] = {{statistic == -infinity() ? infinity() : statistic, sum}};
+  if (threadIdx.x % 16 == 0)
+    notes_of(p, batch, head)[query] = {{statistic == -infinity() ? infinity() : statistic, sum}};
 }
 
-// The bias's gradient is summed in `notes`, packed; the four sizes are here its own. This zeroes that, or hands it over.
+// The bias's gradient is summed in `notes`, packed; the four sizes are here its own. This zeroes that, or hands it
+// over.
 template <class C>
 __device__ inline void move_bias_gradient(const attention_arguments& p) {
   const u64 i = bench::thread_index();
@@ -50,8 +54,9 @@ __device__ inline void move_bias_gradient(const attention_arguments& p) {
     p.notes[i] = 0;
     return;
   }
-  auto* const to = row_in<typename C::result>(p.d_bias, static_cast<int>(row / p.queries / p.heads),
-                                              static_cast<int>(row / p.queries % p.heads), static_cast<int>(row % p.queries));
+  auto* const to =
+      row_in<typename C::result>(p.d_bias, static_cast<int>(row / p.queries / p.heads),
+                                 static_cast<int>(row / p.queries % p.heads), static_cast<int>(row % p.queries));
   to[i % p.keys * p.d_bias.column] = narrow<typename C::result>(p.notes[i]);
 }
 

@@ -1,5 +1,5 @@
-// The `Units` of attention.hip on Hopper. Each warpgroup has 64 kept rows, and one more thread streams the tiles, so one
-// group's softmax runs beside another's products. The config also has `stages`.
+// The `Units` of attention.hip on Hopper. Each warpgroup has 64 kept rows, and one more thread streams the tiles, so
+// one group's softmax runs beside another's products. The config also has `stages`.
 //
 // In shared memory a tensor is cut into strips of 64 columns, each a pile of boxes. A bulk copy brings whole boxes, so
 // rows past a sequence's length come as they are, and must be finite.
@@ -65,7 +65,8 @@ class attention_hopper {
 #pragma unroll
     for (int slice = 0; slice < width<Which> / 16; ++slice)
       hopper::wgmma<T, C::tile>::template multiply_add<false, false>(
-          out, a + (slice / 4 * hopper::box_bytes + slice % 4 * 32) / 16, b + (slice / 4 * strip_bytes + slice % 4 * 32) / 16, slice != 0);
+          out, a + (slice / 4 * hopper::box_bytes + slice % 4 * 32) / 16,
+          b + (slice / 4 * strip_bytes + slice % 4 * 32) / 16, slice != 0);
     hopper::commit();
     hopper::wait<0>(out);
   }
@@ -81,7 +82,8 @@ class attention_hopper {
     hopper::begin(out);
 #pragma unroll
     for (int slice = 0; slice < C::tile / 16; ++slice)
-      hopper::wgmma<T, width<Which>>::template multiply_add<false, true>(out, a[slice], b + slice * hopper::slice_bytes<true> / 16, 1);
+      hopper::wgmma<T, width<Which>>::template multiply_add<false, true>(out, a[slice],
+                                                                         b + slice * hopper::slice_bytes<true> / 16, 1);
     hopper::commit();
     hopper::wait<0>(out);
   }
@@ -103,8 +105,8 @@ class attention_hopper {
       const pack<int, 2> where = plan_.find(Which, t.first + line);
 #pragma unroll
       for (int strip = 0; strip < width<Which> / 64; ++strip)
-        hopper::load_box(streamed<Which>() + strip * strip_bytes + line * hopper::line_bytes, map, ring_.full(), 64 * strip,
-                         where.at[1], t.heads[Which], where.at[0]);
+        hopper::load_box(streamed<Which>() + strip * strip_bytes + line * hopper::line_bytes, map, ring_.full(),
+                         64 * strip, where.at[1], t.heads[Which], where.at[0]);
     }
   }
 

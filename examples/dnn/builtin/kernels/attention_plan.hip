@@ -73,7 +73,8 @@ class attention_plan {
   __device__ row row_at(int i) const {
     const int place = (first_row_ + i) / turns();
     return {by_keys ? group_ : group_ * p.sharers + (first_row_ + i) % turns(), place, greatest(place - before_, 0),
-            place < kept_length_ ? least(place + after_ + 1, streamed_length_) : 0, place < (by_keys ? p.keys : p.queries)};
+            place < kept_length_ ? least(place + after_ + 1, streamed_length_) : 0,
+            place < (by_keys ? p.keys : p.queries)};
   }
 
   __device__ tile tile_at(int number) const {
@@ -84,8 +85,12 @@ class attention_plan {
             first >= whole_first_ && first + C::tile <= whole_end_};
   }
 
-  __device__ const head_rows& kept(int which) const { return by_keys ? (which == 0 ? p.k : p.v) : which == 0 ? p.q : p.d_o; }
-  __device__ const head_rows& streamed(int which) const { return by_keys ? (which == 0 ? p.q : p.d_o) : which == 0 ? p.k : p.v; }
+  __device__ const head_rows& kept(int which) const {
+    return by_keys ? (which == 0 ? p.k : p.v) : which == 0 ? p.q : p.d_o;
+  }
+  __device__ const head_rows& streamed(int which) const {
+    return by_keys ? (which == 0 ? p.q : p.d_o) : which == 0 ? p.k : p.v;
+  }
   __device__ int width(int which) const { return which == 0 ? p.d : p.dv; }
 
   // Null for a row that is to be zeros.

@@ -100,7 +100,8 @@ class attention_tiles {
       sync_wave();
 #pragma unroll
       for (int i = 0; i < count_of(C::tile); ++i)
-        reinterpret_cast<T*>(own + (row_of(slot_of(i)) - first_row()) * weights_pitch)[column_of(i)] = narrow<T>(weights[i]);
+        reinterpret_cast<T*>(own + (row_of(slot_of(i)) - first_row()) * weights_pitch)[column_of(i)] =
+            narrow<T>(weights[i]);
       sync_wave();
     }
 #pragma unroll C::unrolled

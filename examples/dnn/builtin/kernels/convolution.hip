@@ -6,8 +6,8 @@
 //   w        y's channels     taps, x's channels   y's pixels
 //
 // All sizes are in the config, so that its divisions are cheap: `x`, `w` and `y` (a `grid` each, with the channels of a
-// group), `padding`, `stride`, `dilation`, `flipped`, `computing`, `m`, `n`, `k`, `groups`, `splits`, `split_k`, `offset`
-// (a type that can index any tensor), `result`, `c_in_runs`, and the orders of gemm.hip.
+// group), `padding`, `stride`, `dilation`, `flipped`, `computing`, `m`, `n`, `k`, `groups`, `splits`, `split_k`,
+// `offset` (a type that can index any tensor), `result`, `c_in_runs`, and the orders of gemm.hip.
 namespace dnn {
 
 enum class computing { y, x, w };
@@ -37,7 +37,8 @@ struct convolution_indices {
   static __device__ point pixel(int i, triple size) {
     const u32 u = static_cast<u32>(i);
     const u32 a = size.first, b = size.second, c = size.third;
-    return {static_cast<int>(u / c / b / a), {static_cast<int>(u / c / b % a), static_cast<int>(u / c % b), static_cast<int>(u % c)}};
+    return {static_cast<int>(u / c / b / a),
+            {static_cast<int>(u / c / b % a), static_cast<int>(u / c % b), static_cast<int>(u % c)}};
   }
   static __device__ point tap(int i, u32 channels) {
     constexpr grid w = C::w();
@@ -72,7 +73,8 @@ struct convolution_indices {
     for (int axis = 0; axis < 3; ++axis) {
       const int scaled = p.at[axis] - reach(t, axis);
       at[axis] = static_cast<int>(static_cast<u32>(scaled) / C::stride()[axis]);
-      valid = valid & (scaled >= 0) & (static_cast<u32>(scaled) % C::stride()[axis] == 0) & (at[axis] < C::y().size[axis]);
+      valid =
+          valid & (scaled >= 0) & (static_cast<u32>(scaled) % C::stride()[axis] == 0) & (at[axis] < C::y().size[axis]);
     }
     return valid ? offset_in(C::y(), p.other, group * C::y().channels + t.other, {at[0], at[1], at[2]}) : 0;
   }
@@ -89,7 +91,9 @@ struct convolution_indices {
   }
 
   static __device__ typename C::result* result_in(const convolution_arguments& p) {
-    return static_cast<typename C::result*>(C::computing == computing::y ? p.y : C::computing == computing::x ? p.x : p.w);
+    return static_cast<typename C::result*>(C::computing == computing::y   ? p.y
+                                            : C::computing == computing::x ? p.x
+                                                                           : p.w);
   }
 };
 
@@ -113,13 +117,16 @@ struct convolution_source : convolution_indices<C> {
     const int filters = group * C::y().channels;
     if constexpr (C::computing == computing::y) {
       const point t = indices::tap(k, C::x().channels);
-      return data + (IsFirst ? indices::x_under(r, t, group, valid) : indices::offset_in(C::w(), filters + r.other, t.other, t.at));
+      return data + (IsFirst ? indices::x_under(r, t, group, valid)
+                             : indices::offset_in(C::w(), filters + r.other, t.other, t.at));
     } else if constexpr (C::computing == computing::x) {
       const point t = indices::tap(k, C::y().channels);
-      return data + (IsFirst ? indices::y_over(r, t, group, valid) : indices::offset_in(C::w(), filters + t.other, r.other, t.at));
+      return data + (IsFirst ? indices::y_over(r, t, group, valid)
+                             : indices::offset_in(C::w(), filters + t.other, r.other, t.at));
     } else {
       const point p = indices::pixel(k, C::y().size);
-      return data + (IsFirst ? indices::offset_in(C::y(), p.other, filters + r.other, p.at) : indices::x_under(p, r, group, valid));
+      return data + (IsFirst ? indices::offset_in(C::y(), p.other, filters + r.other, p.at)
+                             : indices::x_under(p, r, group, valid));
     }
   }
 };
@@ -143,11 +150,13 @@ struct convolution_task {
 
   __device__ auto a() const {
     using stored = typename C::a_format::stored;
-    return convolution_source<C, stored, true>{{}, static_cast<const stored*>(C::computing == computing::y ? p.x : p.y), group, first_row};
+    return convolution_source<C, stored, true>{
+        {}, static_cast<const stored*>(C::computing == computing::y ? p.x : p.y), group, first_row};
   }
   __device__ auto b() const {
     using stored = typename C::b_format::stored;
-    return convolution_source<C, stored, false>{{}, static_cast<const stored*>(C::computing == computing::w ? p.x : p.w), group, first_column};
+    return convolution_source<C, stored, false>{
+        {}, static_cast<const stored*>(C::computing == computing::w ? p.x : p.w), group, first_column};
   }
   __device__ float factor(int /*row*/, int /*column*/, int /*k*/) const { return 1; }
 
@@ -157,13 +166,15 @@ struct convolution_task {
     column += first_column;
     if (row >= C::m || column >= C::n) return;
     if constexpr (C::splits > 1) {
-      store_run<C::n % run_length == 0>(static_cast<Sum*>(p.slices) + (i64{slice} * C::m + row) * C::n + column, 1, sums, C::n - column);
+      store_run<C::n % run_length == 0>(static_cast<Sum*>(p.slices) + (i64{slice} * C::m + row) * C::n + column, 1,
+                                        sums, C::n - column);
     } else if constexpr (C::c_in_runs) {
       store_run<true>(indices::result_in(p) + indices::of_result(group, row, column), 1, sums, run_length);
     } else {
 #pragma unroll
       for (int i = 0; i < run_length; ++i)
-        if (column + i < C::n) indices::result_in(p)[indices::of_result(group, row, column + i)] = narrow<typename C::result>(sums[i]);
+        if (column + i < C::n)
+          indices::result_in(p)[indices::of_result(group, row, column + i)] = narrow<typename C::result>(sums[i]);
     }
   }
 };
@@ -183,7 +194,8 @@ __device__ inline void add_convolution_slices(const convolution_arguments& p) {
   sum total = 0;
 #pragma unroll 8
   for (int split = 0; split < C::splits; ++split) total += static_cast<const sum*>(p.slices)[split * count + i];
-  const auto at = indices::of_result(static_cast<int>(i / C::n / C::m), static_cast<int>(i / C::n % C::m), static_cast<int>(i % C::n));
+  const auto at = indices::of_result(static_cast<int>(i / C::n / C::m), static_cast<int>(i / C::n % C::m),
+                                     static_cast<int>(i % C::n));
   indices::result_in(p)[at] = narrow<typename C::result>(total);
 }
 

@@ -36,7 +36,8 @@ struct mfma_fp8_by_mxfp4 : matrix::mfma_fp8_e4m3 {
 #pragma unroll
     for (int i = 0; i < 4; ++i) b[i] = y.at[i];
     sums = same_bits<matrix::registers<float, 4>>(__builtin_amdgcn_mfma_scale_f32_16x16x128_f8f6f4(
-        same_bits<matrix::vector<int, 8>>(a), b, same_bits<matrix::vector<float, 4>>(sums), 0, 4, 0, a_scale, 0, b_scale));
+        same_bits<matrix::vector<int, 8>>(a), b, same_bits<matrix::vector<float, 4>>(sums), 0, 4, 0, a_scale, 0,
+        b_scale));
   }
 };
 #endif
@@ -70,7 +71,8 @@ __device__ inline void load_a(matrix::a_fragment<I> (&out)[Count], const u8* row
     const u8* first = rows + i * I::m * Pitch;
 #if !BENCH_AMD
     if constexpr (is_mma<I>) {
-      load_four_blocks(out[i].at[0], out[i].at[1], out[i].at[2], out[i].at[3], first + lane % 16 * Pitch + lane / 16 * 16);
+      load_four_blocks(out[i].at[0], out[i].at[1], out[i].at[2], out[i].at[3],
+                       first + lane % 16 * Pitch + lane / 16 * 16);
       continue;
     }
 #endif
@@ -100,7 +102,8 @@ template <class I, class T, int Pitch, int Count>
 __device__ inline void load_b_transposed(matrix::b_fragment<I> (&out)[Count], const u8* rows, int lane) {
 #if !BENCH_AMD
   if constexpr (is_mma<I>) {
-    load_four_blocks<true>(out[0].at[0], out[0].at[1], out[1].at[0], out[1].at[1], rows + lane % 16 * Pitch + lane / 16 * 16);
+    load_four_blocks<true>(out[0].at[0], out[0].at[1], out[1].at[0], out[1].at[1],
+                           rows + lane % 16 * Pitch + lane / 16 * 16);
     return;
   }
 #endif
@@ -110,7 +113,8 @@ __device__ inline void load_b_transposed(matrix::b_fragment<I> (&out)[Count], co
     const matrix::place p = I::b_place(lane, i);
     pack<T, each> elements;
 #pragma unroll
-    for (int e = 0; e < each; ++e) elements.at[e] = reinterpret_cast<const T*>(rows + (p.column * each + e) * Pitch)[p.row];
+    for (int e = 0; e < each; ++e)
+      elements.at[e] = reinterpret_cast<const T*>(rows + (p.column * each + e) * Pitch)[p.row];
     out[0].at[i] = same_bits<typename I::word>(elements);
   }
 }
@@ -133,7 +137,8 @@ __device__ inline void sync_wave() {
 constexpr bool has_async_copies = true;
 // Zeros unless `valid`.
 __device__ inline void copy_async(u8* to, const void* from, bool valid) {
-  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(shared_address(to)), "l"(from), "r"(valid ? 16 : 0)
+  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(shared_address(to)), "l"(from),
+               "r"(valid ? 16 : 0)
                : "memory");
 }
 __device__ inline void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }

@@ -41,7 +41,9 @@ struct gemm_task : product_tile<C> {
                                        rows};
   }
   __device__ auto a() const { return source<typename C::a_format, C::a_order>(p.a, p.a_scale, this->first_row, p.m); }
-  __device__ auto b() const { return source<typename C::b_format, C::b_order>(p.b, p.b_scale, this->first_column, p.n); }
+  __device__ auto b() const {
+    return source<typename C::b_format, C::b_order>(p.b, p.b_scale, this->first_column, p.n);
+  }
 
   template <class Sum>
   __device__ void write(int row, int column, const Sum (&sums)[run_length]) const {

@@ -1,8 +1,10 @@
 // A dnn::matmul on Hopper. Blocks stay for many tiles. One thread keeps bulk copies running ahead, into the next tile
-// too, while each other warpgroup multiplies 64 rows. The blocks of a cluster take tiles above each other and share `b`.
+// too, while each other warpgroup multiplies 64 rows. The blocks of a cluster take tiles above each other and share
+// `b`.
 //
 // Beyond product.hip, the config has `element`, `tile_m`, `tile_n`, `stages`, `cluster`, `a_transposed`,
-// `b_transposed`, `b_box` (the rows of `b` in a box), and `promotes`: FP8's sums keep about 14 bits, so each stage's are added to a total in fp32.
+// `b_transposed`, `b_box` (the rows of `b` in a box), and `promotes`: FP8's sums keep about 14 bits, so each stage's
+// are added to a total in fp32.
 namespace dnn {
 
 template <class C>
@@ -70,7 +72,8 @@ class hopper_gemm {
 #pragma unroll
       for (int turn = 0; turn < C::tile_n / C::b_box / C::cluster; ++turn) {
         const int first = (turn * C::cluster + rank()) * C::b_box;
-        load_box<C::b_transposed, C::cluster>(stage + a_bytes + first * hopper::line_bytes, p_.b, t.first_column + first, k, b_entry);
+        load_box<C::b_transposed, C::cluster>(stage + a_bytes + first * hopper::line_bytes, p_.b,
+                                              t.first_column + first, k, b_entry);
       }
     }
   }
@@ -83,8 +86,8 @@ class hopper_gemm {
 #pragma unroll
     for (int slice = 0; slice < 4; ++slice)
       instruction::template multiply_add<C::a_transposed, C::b_transposed>(
-          sums, a + slice * hopper::slice_bytes<C::a_transposed> / 16, b + slice * hopper::slice_bytes<C::b_transposed> / 16,
-          accumulate || slice != 0);
+          sums, a + slice * hopper::slice_bytes<C::a_transposed> / 16,
+          b + slice * hopper::slice_bytes<C::b_transposed> / 16, accumulate || slice != 0);
     hopper::commit();
   }
 
@@ -134,7 +137,8 @@ class hopper_gemm {
   // While one warpgroup adds, the other has the matrix units.
   __device__ void promote_stage(float (&total)[C::tile_n / 2], const tile& t, int group, int k) const {
     constexpr int pieces = C::tile_n / width;
-    float of_rows[] = {t.row_factor(64 * group + hopper::row_of(0), k), t.row_factor(64 * group + hopper::row_of(2), k)};
+    float of_rows[] = {t.row_factor(64 * group + hopper::row_of(0), k),
+                       t.row_factor(64 * group + hopper::row_of(2), k)};
     float of_columns[] = {t.column_factor(0, k), t.column_factor((pieces - 1) * width, k)};
     ring_.await_full();
 #pragma unroll
@@ -145,7 +149,8 @@ class hopper_gemm {
       if (piece == pieces - 1) release(ring_.empty());
       if constexpr (C::scale_depth != 0) hopper::pin(of_columns[piece]);  // or the products would wait for its load
 #pragma unroll
-      for (int i = 0; i < width / 2; ++i) total[piece * width / 2 + i] += of_rows[i / 2 % 2] * of_columns[piece] * part[i];
+      for (int i = 0; i < width / 2; ++i)
+        total[piece * width / 2 + i] += of_rows[i / 2 % 2] * of_columns[piece] * part[i];
     }
   }
 
@@ -164,20 +169,23 @@ class hopper_gemm {
 #pragma unroll
       for (int i = 0; i < 16; ++i) {
         const auto pair = *reinterpret_cast<const pack<float, 4>*>(columns + hopper::column_of(first + i / 4 * 4));
-        values[i] = static_cast<float>(total[first + i]) * f.row_scales[i / 2 % 2] * pair.at[i % 2 * 2] + pair.at[i % 2 * 2 + 1];
+        values[i] = static_cast<float>(total[first + i]) * f.row_scales[i / 2 % 2] * pair.at[i % 2 * 2] +
+                    pair.at[i % 2 * 2 + 1];
       }
 #pragma unroll
       for (int half = 0; half < 2; ++half) {
         if constexpr (C::c_in_runs && sizeof(result) == 2) {
           pack<u32, 4> words;
 #pragma unroll
-          for (int i = 0; i < 4; ++i) words.at[i] = narrow_pair<result>(values[4 * i + 2 * half], values[4 * i + 2 * half + 1]);
+          for (int i = 0; i < 4; ++i)
+            words.at[i] = narrow_pair<result>(values[4 * i + 2 * half], values[4 * i + 2 * half + 1]);
           hopper::gather_runs(words);
           const int column = 2 * first + 8 * (threadIdx.x % 4);
           if (t.holds(rows[half], column)) *reinterpret_cast<pack<u32, 4>*>(t.result_at(rows[half], column)) = words;
         } else {
 #pragma unroll
-          for (int i = 2 * half; i < 16; i += 4) put_pair(t, rows[half], hopper::column_of(first + i), values[i], values[i + 1]);
+          for (int i = 2 * half; i < 16; i += 4)
+            put_pair(t, rows[half], hopper::column_of(first + i), values[i], values[i + 1]);
         }
       }
     }

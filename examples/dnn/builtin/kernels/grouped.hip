@@ -2,7 +2,9 @@
 // gemm.hip.
 namespace dnn {
 
-__device__ inline int entry_at(const matrices& vector, int i) { return static_cast<const int*>(vector.data)[i * vector.row]; }
+__device__ inline int entry_at(const matrices& vector, int i) {
+  return static_cast<const int*>(vector.data)[i * vector.row];
+}
 
 // Group -1 is the rows before the first, which get zeros.
 __device__ inline int start_of_group(const grouped_arguments& p, int group) {
@@ -29,7 +31,8 @@ struct grouped_task {
   __device__ int first_tile_of(int group) const { return start_of_group(p, group) / C::tile_m + group + 1; }
 
   __device__ explicit grouped_task(const grouped_arguments& arguments) : p(arguments) {
-    const pack<int, 2> tile = tile_in_patches(static_cast<int>(blockIdx.x), p.rows / C::tile_m + p.groups + 1, (p.n - 1) / C::tile_n + 1);
+    const pack<int, 2> tile =
+        tile_in_patches(static_cast<int>(blockIdx.x), p.rows / C::tile_m + p.groups + 1, (p.n - 1) / C::tile_n + 1);
     int group = -1;
     for (int end = p.groups; end - group > 1;) {
       const int middle = (group + end) / 2;
@@ -45,12 +48,14 @@ struct grouped_task {
   __device__ auto a() const {
     using stored = typename C::a_format::stored;
     const bool gathers = p.token_index.data != nullptr && p.token_ks.data == nullptr;
-    return token_source<stored, C::a_order>{{static_cast<const stored*>(p.a.data), nullptr, p.a, p.a, first_row, end_row},
-                                            gathers ? &p.token_index : nullptr};
+    return token_source<stored, C::a_order>{
+        {static_cast<const stored*>(p.a.data), nullptr, p.a, p.a, first_row, end_row},
+        gathers ? &p.token_index : nullptr};
   }
   __device__ auto b() const {
     using stored = typename C::b_format::stored;
-    return dense_source<stored, C::b_order>{static_cast<const stored*>(p.b.data) + expert * p.b.batch[0], nullptr, p.b, p.b, first_column, p.n};
+    return dense_source<stored, C::b_order>{
+        static_cast<const stored*>(p.b.data) + expert * p.b.batch[0], nullptr, p.b, p.b, first_column, p.n};
   }
   __device__ float factor(int /*row*/, int /*column*/, int /*k*/) const { return 1; }
 
@@ -60,7 +65,8 @@ struct grouped_task {
     column += first_column;
     if (row >= end_row || column >= p.n) return;
     if (p.token_ks.data != nullptr) row = entry_at(p.token_index, row) * p.top_k + entry_at(p.token_ks, row);
-    store_run<C::c_in_runs>(static_cast<typename C::result*>(p.c.data) + row * p.c.row + column * p.c.column, p.c.column, sums, p.n - column);
+    store_run<C::c_in_runs>(static_cast<typename C::result*>(p.c.data) + row * p.c.row + column * p.c.column,
+                            p.c.column, sums, p.n - column);
   }
 };
 
@@ -73,7 +79,8 @@ __device__ inline void grouped_gemm(const grouped_arguments& p) {
 template <class C>
 __device__ inline void zero_rows(const grouped_arguments& p) {
   const u64 i = bench::thread_index();
-  if (i / p.n < static_cast<u64>(p.out_rows)) static_cast<typename C::result*>(p.c.data)[i / p.n * p.c.row + i % p.n * p.c.column] = {};
+  if (i / p.n < static_cast<u64>(p.out_rows))
+    static_cast<typename C::result*>(p.c.data)[i / p.n * p.c.row + i % p.n * p.c.column] = {};
 }
 
 // The result has n rows of k, and a group's rows are what is summed over.
@@ -96,7 +103,8 @@ struct expert_gradient_task {
   template <class Format>
   static __device__ auto source(const matrices& view, int first, int rows) {
     using stored = typename Format::stored;
-    return dense_source<stored, order::along_rows>{static_cast<const stored*>(view.data), nullptr, view, view, first, rows};
+    return dense_source<stored, order::along_rows>{
+        static_cast<const stored*>(view.data), nullptr, view, view, first, rows};
   }
   __device__ auto a() const { return source<typename C::a_format>(p.a, first_row, p.n); }
   __device__ auto b() const { return source<typename C::b_format>(p.b, first_column, p.k); }

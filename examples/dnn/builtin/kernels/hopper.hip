@@ -23,14 +23,18 @@ struct barrier {
   __device__ void arrive() const { asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address) : "memory"); }
   // At the barrier with this address in another block of the cluster.
   __device__ void arrive_in(u32 block) const {
-    asm volatile("{\n\t.reg .b32 far;\n\tmapa.shared::cluster.u32 far, %0, %1;\n\tmbarrier.arrive.shared::cluster.b64 _, [far];\n\t}" ::"r"(address), "r"(block)
-                 : "memory");
+    asm volatile(
+        "{\n\t.reg .b32 far;\n\tmapa.shared::cluster.u32 far, %0, %1;\n\tmbarrier.arrive.shared::cluster.b64 _, "
+        "[far];\n\t}" ::"r"(address),
+        "r"(block)
+        : "memory");
   }
   __device__ void arrive_expecting(int bytes) const {
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address), "r"(bytes) : "memory");
   }
-  // Until the phase with this parity is over. After seconds it faults, and does not hang the GPU. It does so by a store:
-  // a trap would become one exit for all warpgroups, and the compiler would then deny each its own count of registers.
+  // Until the phase with this parity is over. After seconds it faults, and does not hang the GPU. It does so by a
+  // store: a trap would become one exit for all warpgroups, and the compiler would then deny each its own count of
+  // registers.
   __device__ void wait(u32 parity) const {
     asm volatile(
         "{\n\t.reg .pred p;\n\t.reg .u64 start, now;\n\t"
@@ -46,7 +50,8 @@ struct barrier {
         "mov.u64 now, 0;\n\t"
         "@p st.global.u32 [now], 0;\n\t"
         "bra again;\n"
-        "over:\n\t}" ::"r"(address), "r"(parity)
+        "over:\n\t}" ::"r"(address),
+        "r"(parity)
         : "memory");
   }
 };
@@ -92,13 +97,17 @@ __device__ inline void sync_cluster() { asm volatile("barrier.cluster.arrive;\n\
 template <int Blocks = 1>
 __device__ inline void load_box(u32 to, const tensor_map& map, barrier done, int x, int y, int z, int w = 0) {
   if constexpr (Blocks == 1)
-    asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%3, %4, %5, %6}], [%2];" ::"r"(to),
-                 "l"(&map), "r"(done.address), "r"(x), "r"(y), "r"(z), "r"(w)
-                 : "memory");
+    asm volatile(
+        "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%3, %4, %5, %6}], "
+        "[%2];" ::"r"(to),
+        "l"(&map), "r"(done.address), "r"(x), "r"(y), "r"(z), "r"(w)
+        : "memory");
   else
-    asm volatile("cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1, {%3, %4, %5, %6}], [%2], %7;" ::"r"(to),
-                 "l"(&map), "r"(done.address), "r"(x), "r"(y), "r"(z), "r"(w), "h"(static_cast<u16>((1 << Blocks) - 1))
-                 : "memory");
+    asm volatile(
+        "cp.async.bulk.tensor.4d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1, "
+        "{%3, %4, %5, %6}], [%2], %7;" ::"r"(to),
+        "l"(&map), "r"(done.address), "r"(x), "r"(y), "r"(z), "r"(w), "h"(static_cast<u16>((1 << Blocks) - 1))
+        : "memory");
 }
 
 // A warpgroup that only starts copies gives its registers to those that multiply.

@@ -144,7 +144,8 @@ __device__ inline pack<T, Count> narrow_all(const Wide (&x)[Count]) {
   if constexpr (same<T, fp16> || same<T, bf16>) {
     pack<u32, Count / 2> out;
 #pragma unroll
-    for (int i = 0; i < Count / 2; ++i) out.at[i] = narrow_pair<T>(static_cast<float>(x[2 * i]), static_cast<float>(x[2 * i + 1]));
+    for (int i = 0; i < Count / 2; ++i)
+      out.at[i] = narrow_pair<T>(static_cast<float>(x[2 * i]), static_cast<float>(x[2 * i + 1]));
     return same_bits<pack<T, Count>>(out);
   } else {
     pack<T, Count> out;

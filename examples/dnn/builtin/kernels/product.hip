@@ -13,7 +13,8 @@ __device__ inline T* entry_of(const matrices& t, const product_arguments& p, int
   return data;
 }
 
-// The row and the column of a tile. Those that run at the same time form a patch, eight high, whose operands stay in L2.
+// The row and the column of a tile. Those that run at the same time form a patch, eight high, whose operands stay in
+// L2.
 __device__ inline pack<int, 2> tile_in_patches(int number, int down, int across) {
   const int band = number / across / 8 * 8;
   const int height = least(8, down - band);
@@ -117,7 +118,8 @@ __device__ inline void add_slices(const product_arguments& p) {
   if (rows >= static_cast<u64>(p.batch_count) * p.m) return;
   wide total = 0;
 #pragma unroll 8
-  for (int split = 0; split < p.splits; ++split) total += static_cast<const wide*>(p.a.data)[split * p.split_stride + i];
+  for (int split = 0; split < p.splits; ++split)
+    total += static_cast<const wide*>(p.a.data)[split * p.split_stride + i];
   auto* c = entry_of<typename C::result, C>(p.c, p, static_cast<int>(rows / p.m));
   c[rows % p.m * p.c.row + i % p.n * p.c.column] = narrow<typename C::result>(total);
 }

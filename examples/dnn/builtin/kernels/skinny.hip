@@ -1,5 +1,6 @@
 // The second operand of tiled.hip when a tile has few rows: straight from memory into the registers of the one wave
-// that needs it. The order of a sum is free, so a lane takes whole units of its row, and reads the first operand to match.
+// that needs it. The order of a sum is free, so a lane takes whole units of its row, and reads the first operand to
+// match.
 namespace dnn {
 
 template <class I, class Format, class Source, int Columns, int Depth>
@@ -31,7 +32,8 @@ class direct_operand {
 #pragma unroll
       for (int j = 0; j < across; ++j) {
         bool valid = true;
-        coming_.raw[u][j] = *reinterpret_cast<const sixteen_bytes*>(source_.at(rows_[j], safe / (Format::unit / Format::count), valid));
+        coming_.raw[u][j] =
+            *reinterpret_cast<const sixteen_bytes*>(source_.at(rows_[j], safe / (Format::unit / Format::count), valid));
         if constexpr (Format::has_scales) coming_.scales[u][j] = source_.scale(rows_[j], safe / 32);
       }
     }
@@ -51,7 +53,8 @@ class direct_operand {
         const u8* row = rows + (i / rows_in_lane * I::m + I::a_place(lane(), i % rows_in_lane).row) * Pitch;
 #pragma unroll
         for (int w = 0; w < chunk_words / 4; ++w)
-          a[i / rows_in_lane][i % rows_in_lane][w] = reinterpret_cast<const sixteen_bytes*>(row + unit_of(u) * unit_words * 4)[w];
+          a[i / rows_in_lane][i % rows_in_lane][w] =
+              reinterpret_cast<const sixteen_bytes*>(row + unit_of(u) * unit_words * 4)[w];
       }
 #pragma unroll
       for (int j = 0; j < across; ++j) {

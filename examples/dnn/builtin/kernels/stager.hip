@@ -69,8 +69,12 @@ class stager {
  private:
   static __device__ int unit_of(int turn) { return static_cast<int>(threadIdx.x % Threads) + turn * Threads; }
   static __device__ bool has_work(int turn) { return Rows * across % Threads == 0 || unit_of(turn) < Rows * across; }
-  static __device__ int row_of(int turn) { return (Source::along_rows ? unit_of(turn) : unit_of(turn) / across) % Rows; }
-  static __device__ int column_of(int turn) { return Source::along_rows ? unit_of(turn) / Rows : unit_of(turn) % across; }
+  static __device__ int row_of(int turn) {
+    return (Source::along_rows ? unit_of(turn) : unit_of(turn) / across) % Rows;
+  }
+  static __device__ int column_of(int turn) {
+    return Source::along_rows ? unit_of(turn) / Rows : unit_of(turn) % across;
+  }
   static __device__ u8* place_of(u8* tile, int turn) {
     return tile + row_of(turn) * pitch + column_of(turn) * (Format::unit * Format::bits / 8);
   }

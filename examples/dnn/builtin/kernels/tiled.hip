@@ -1,7 +1,8 @@
 // The product of two tiles on the matrix units of any GPU: the core of GEMM, grouped GEMM and convolution.
 //
 // The config has `instruction`, `a_format`, `b_format`, `tile_m`, `tile_n`, `tile_k`, `waves_m`, `waves_n`, `stages`,
-// `b_direct` (see skinny.hip; it has two stages and one row of waves), and `promote_k`: unless that is 0, sums are kept apart for so much of k, and then scaled and added to the total.
+// `b_direct` (see skinny.hip; it has two stages and one row of waves), and `promote_k`: unless that is 0, sums are kept
+// apart for so much of k, and then scaled and added to the total.
 //
 // A task is one block's share of a problem:
 //   a(), b()                    the sources, as in stager.hip, each with locate(row of the tile)
@@ -74,7 +75,9 @@ class tiled {
  private:
   static __device__ int lane() { return static_cast<int>(threadIdx.x % bench::wave_size); }
   static __device__ int wave_row() { return static_cast<int>(threadIdx.x % threads) / bench::wave_size / C::waves_n; }
-  static __device__ int first_column() { return static_cast<int>(threadIdx.x / bench::wave_size % C::waves_n) * wave_n; }
+  static __device__ int first_column() {
+    return static_cast<int>(threadIdx.x / bench::wave_size % C::waves_n) * wave_n;
+  }
 
   static __device__ void multiply(sums& c, const u8* stage) {
     const u8* const a_rows = stage + wave_row() * wave_m * a_pitch;

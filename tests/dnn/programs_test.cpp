@@ -1,0 +1,155 @@
+// bench-gemm and bench-attention, run as a user runs them.
+#include <algorithm>
+
+#include "support/catch.hpp"
+#include "support/files.hpp"
+
+using test::says;
+
+namespace {
+
+constexpr const char* every_variant =
+    "--variant a16w16,a8w8,a8w8_blockscale,a8wfp4,afp4wfp4,afp4wfp4_pre_quant,batched_bf16,batched_a8w8,"
+    "batched_afp4wfp4,batched_afp4wfp4_pre_quant,fp32,fp64";
+
+test::finished on_cpu(const std::string& command, const std::string& folder = ".") {
+  return test::shell("cd '" + folder + "'; " BENCH_BIN "/bench-" + command + " --device cpu --repeat 1 --cache warm");
+}
+
+std::size_t count_of(const std::string& text, const std::string& part) {
+  std::size_t count = 0;
+  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+std::string shapes_in(const std::string& csv) {
+  const test::temporary_folder folder;
+  test::write_file(folder / "s.csv", csv);
+  const test::finished run = on_cpu("gemm --shapes s.csv --list", folder.path());
+  return run.out + run.err;
+}
+
+}  // namespace
+
+TEST_CASE("every variant and layout runs on the CPU, and is checked") {
+  const test::finished run = on_cpu(std::string{"gemm --shape 5 9 160 --layout TN,TT,NN,NT "} + every_variant);
+  CHECK(run.code == 0);
+  CHECK(count_of(run.out, " passed") == 48);
+}
+
+TEST_CASE("every variant, layout and mask passes on a GPU", "[.device]") {
+  const std::string device =
+      " --repeat 1 --engine builtin --device " + bench::detail::environment("BENCH_TEST_DEVICE").value_or("auto");
+  if (const test::finished listed = test::shell(BENCH_BIN "/bench-gemm --list" + device); listed.code == 2)
+    test::skip(listed.err);
+  for (const std::string& command : std::vector<std::string>{
+           std::string{"gemm --quick "} + every_variant, "gemm --layout TT,NN,NT --shape 264 328 544 --shape 7 201 289",
+           "gemm --quick --atomic --dtype fp16 --portable false,true",
+           "attention --quick -mode fwd,bwd --dtype bf16,fp32",
+           "attention -b 2 -hq 4 -hk 2 -sq 300 -sk 200 -d 192 -dv 128 -causal -mode fwd,bwd --varlen",
+           "attention -b 3 -hq 8 -hk 2 -sq 1 -sk 3000 --page 16,64 --varlen --sink"}) {
+    const test::finished run = test::shell(BENCH_BIN "/bench-" + command + device);
+    CAPTURE(command, run.out, run.err);
+    CHECK(run.code == 0);
+    CHECK_THAT(run.out, says("passed") && !says("skipped"));
+  }
+}
+
+TEST_CASE("aiter's flags give aiter's shapes") {
+  const auto [flags, wanted, rows] = GENERATE(table<const char*, const char*, std::size_t>({
+      {"gemm", "m=16384 n=1280 k=8192 ", 15},
+      {"gemm -M 7", "m=7 n=1280 k=8192 ", 1},
+      {"gemm -m 3 -n 5 -k 9 --dtype fp16 --atomic", "dtype=fp16 atomic=true layout=TN m=3 n=5 k=9 ", 1},
+      {"gemm --model llama3_70B -tp 8 -fc1", "m=16384 n=7168 k=8192 ", 15},
+      {"gemm --model llama3-70b -tp 8 -fc1 -no_glu -M 2", "m=2 n=3584 k=8192 ", 1},
+      {"gemm --model llama3-70B -tp 8 -fc2 -no-glu -M 2", "m=2 n=8192 k=3584 ", 1},
+      {"gemm --model mixtral,llama3-8B -M 1", "mixtral-22B fc2 m=1 n=6144 k=16384 ", 6},
+      {"gemm --model all", "glm47fp8-tp4 fc1 m=4096 n=768 k=5120 ", 20},
+      {"gemm --variant batched_bf16 --shape 1 2 3", "b=16 m=1 n=2 k=3 ", 1},
+      {"gemm --variant batched_bf16 --shape 4 1 2 3 --shape 1 2 3 -B 4", "b=4 m=1 n=2 k=3 ", 1},
+      {"attention -b 2 -hq 16 -sq 64 -d 96 -causal True", "b=2 hq=16 hk=16 sq=64 sk=64 d=96 dv=96 causal=true ", 1},
+      {"attention --model deepseek-V3 -tp 8", "b=64 hq=16 hk=16 sq=1 sk=8192 d=192 dv=128 ", 7},
+      {"attention -fn bwd_varlen -sq 40", "mode=bwd dtype=bf16 label=llama3-8B b=1 hq=32 hk=8 sq=40 ", 1},
+  }));
+  const test::finished run = on_cpu(std::string{flags} + " --list");
+  CAPTURE(flags, run.err);
+  CHECK_THAT(run.out, says(wanted));
+  CHECK(count_of(run.out, "\n") == rows);
+}
+
+TEST_CASE("bad input to bench-gemm or bench-attention exits with 2 and the cause") {
+  const auto [flags, message] = GENERATE(table<const char*, const char*>({
+      {"gemm --model llama3-8B,lama", "no model 'lama': the known ones are llama3-8B, llama3-70B"},
+      {"gemm --model llama3 --shape 1 2 3", "--shape and --model"},
+      {"gemm --variant afp4wfp4 --shape 1 2 48", "multiple of 32"},
+      {"gemm --shape 1 0 3", "N must be at least 1"},
+      {"gemm --shape 1 -2 3", "N must be at least 1"},
+      {"gemm --shape 4Gi 4Gi 1", "size overflow"},
+      {"gemm --shape 1 2", "not 2 numbers"},
+      {"gemm --shape 2 1 2 3", "has no batch"},
+      {"gemm -tp 2", "needs --model"},
+      {"gemm -fc1", "needs --model"},
+      {"gemm --variant a8w8 --atomic", "only to a16w16"},
+      {"gemm --layout TX", "TN, TT, NN, NT"},
+      {"gemm --engine bultin", "builtin"},
+      {"gemm --tile 64", "MxN"},
+      {"gemm --metric speed", "time, throughput, bandwidth"},
+      {"gemm --print_vgpr --arch gfx9", "gfx90a, gfx942"},
+      {"gemm --model-configs absent.json", "absent.json"},
+      {"attention -hq 6 -hk 4", "4 does not divide 6"},
+      {"attention -sq 8 -hk 0", "hk must be at least 1"},
+      {"attention --model llama3-8B -tp 3", "does not divide"},
+      {"attention -mode bwd --page 16", "no backward pass"},
+      {"attention -sq 8 --layout bsdd", "order of the letters"},
+  }));
+  const test::finished run = on_cpu(flags);
+  CAPTURE(flags);
+  CHECK(run.code == 2);
+  CHECK_THAT(run.err, says(message));
+}
+
+TEST_CASE("what does not fit is oom, and what an engine cannot do is skipped with its reason") {
+  CHECK_THAT(on_cpu("gemm --engine builtin,blaslt --shape 1 2 3 --metric time").out,
+             says("needs a GPU") && says("builtin, ms") && !says("passed"));
+  const test::finished run = on_cpu("attention -hq 1 -sq 1 -d 1 --padding 1Ti");
+  CHECK(run.code == 1);
+  CHECK_THAT(run.out, says("oom["));
+}
+
+TEST_CASE("a bare -o saves a CSV file in the working folder") {
+  const test::temporary_folder folder;
+  CHECK(on_cpu("gemm -o --shape 2 3 4", folder.path()).code == 0);
+  CHECK_THAT(test::contents_of(folder / "bench-gemm.csv"), says("a16w16"));
+}
+
+TEST_CASE("shapes come from a CSV file as a spreadsheet saves it") {
+  const std::string clean = shapes_in("M,N,K\n16,4096,32\n1,2,3\n");
+  REQUIRE(count_of(clean, "gemm ") == 2);
+  CHECK(shapes_in("\xef\xbb\xbfMy shapes;;;\r\n;;;\r\nnote; k ;n;m\r\n\"a;b\";32,00;4 096;16\r\n;;;\r\n;3;2;1") ==
+        clean);
+  CHECK(shapes_in("M,N,K\n16,\"4,096\",32.0\n1,2,3\n") == clean);
+  CHECK(shapes_in("16\t4096\t32\r1\t2\t3\r") == clean);
+  CHECK_THAT(shapes_in("M;N;K\n16;4.096;32\n"), says("s.csv: row 2") && says("thousands"));
+  CHECK_THAT(shapes_in("M,N,K\r\n1,2,3\r\n1,,3\r\n"), says("row 3: it has no N"));
+  CHECK_THAT(shapes_in("rows,columns\n1,2\n"), says("has no shapes"));
+}
+
+TEST_CASE("models come from aiter's file or from a config.json") {
+  const test::temporary_folder folder;
+  test::write_file(folder / "a.json",
+                   R"({"mine": {"1B": {"hidden_size": 96, "intermediate_size": 200}, "2B": {"hidden_size": 8}}})");
+  CHECK_THAT(on_cpu("gemm --model-configs a.json --model mine-1B -M 1 -tp 3 --list", folder.path()).out,
+             says("fc1 m=1 n=134 k=96 ") && says("fc2 m=1 n=96 k=67 "));
+  CHECK_THAT(on_cpu("gemm --model-configs a.json --model mine", folder.path()).err,
+             says("mine-2B has no intermediate_size"));
+  std::filesystem::create_directory(folder / "Tiny");
+  test::write_file(folder / "Tiny/config.json",
+                   "\xef\xbb\xbf"
+                   R"({"text_config": {"hidden_size": 64, "num_attention_heads": 4,
+      "num_key_value_heads": null, "head_dim": 32}})");
+  CHECK_THAT(on_cpu("attention --model-configs Tiny/config.json -sq 5 --list", folder.path()).out,
+             says("label=Tiny b=1 hq=4 hk=4 sq=5 sk=5 d=32 "));
+  test::write_file(folder / "a.json", R"({"hidden_size": "large"})");
+  CHECK_THAT(on_cpu("gemm --model-configs a.json", folder.path()).err,
+             says("a.json: a: hidden_size must be a whole number"));
+}
