@@ -90,7 +90,8 @@ inline std::vector<store::expected_gpus::host> read_hosts(const std::string& pat
   std::vector<store::expected_gpus::host> hosts;
   std::set<std::string> seen;
   std::size_t number = 0;
-  for (const std::string& line : bench::app::split(text_of_file(path), '\n')) {
+  const std::string text = text_of_file(path);
+  for (const std::string& line : bench::app::split(text, bench::detail::contains(text, "\n") ? '\n' : '\r')) {
     const std::string place = path + ":" + std::to_string(++number);
     std::istringstream words{line.substr(0, line.find('#'))};
     store::expected_gpus::host h;

@@ -68,7 +68,7 @@ struct copy {
     if (what == "crash") std::abort();
     if (what == "killed") kill(rank_process(), SIGKILL);
     if (what == "interrupted") kill(rank_process(), SIGTERM);
-    if (what == "killed" || what == "interrupted") sleep(10);
+    if (what == "killed" || what == "interrupted") usleep(10'000'000);
     log("ready " + place);
   }
 

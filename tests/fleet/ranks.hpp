@@ -78,11 +78,9 @@ TEST_CASE("bad usage on many devices is said once, and writes no results") {
 
 TEST_CASE("the tasks of a job array, and of srun without MPI, leave files that merge") {
   const test::work_folder d;
-  const std::string array = "SLURM_ARRAY_TASK_MIN=1 SLURM_ARRAY_TASK_MAX=4 SLURM_ARRAY_TASK_COUNT=4 ";
-  for (const std::string task : {"1", "2", "4"})
-    CHECK(d.run(array + "SLURM_ARRAY_TASK_ID=" + task +
-                " CARDS=0,100,60,100,100 cards --parts array --device hip:" + task)
-              .code == 0);
+  CHECK(d.run("export SLURM_ARRAY_TASK_MIN=1 SLURM_ARRAY_TASK_MAX=4 SLURM_ARRAY_TASK_COUNT=4 CARDS=0,100,60,100,100; "
+              "for n in 1 2 4; do SLURM_ARRAY_TASK_ID=$n cards --parts array --device hip:$n || exit; done")
+            .code == 0);
   CHECK(d.findings("array") == "GPU-2 slow; task 3 of the job array never reported");
 
   const std::string step = "BENCH_MPI=./absent CARDS=100,60,100,100 SLURM_STEP_NUM_TASKS=4 ";

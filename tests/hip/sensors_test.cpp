@@ -60,6 +60,14 @@ TEST_CASE("readings come in MHz, watts, degrees and joules") {
   CHECK(m.users == 0);
 }
 
+TEST_CASE("the power cap, the partition modes and the driver are noted") {
+  machine_with({{.pci_id = 0xc100, .cap_microwatts = 750'000'000}});
+  bench::record software;
+  sensors{address, library()}.note_settings(software);
+  const std::string modes = library_is_new() ? "partition=CPX/NPS4 " : "";
+  CHECK(bench::to_text(software) == "power_cap_w=750 " + modes + "kernel_driver=6.10.5");
+}
+
 TEST_CASE("a missing sensor gives way to its alternative, or to nothing") {
   fake_smi::machine& m = machine_with({{.pci_id = 0xc100}});
   sensors s{address, library()};

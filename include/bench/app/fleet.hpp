@@ -131,6 +131,11 @@ class job {
     }
   }
 
+  void print_alone(const run_results& each) const {
+    print_run(each.results, each.run.summary, suite_.conclusion_only);
+    std::fputs(profiler{given_, run_}.text(each.results).c_str(), stdout);
+  }
+
   /// `whole` is false for a rank that knows only its own runs, and so leaves the shared files alone.
   [[nodiscard]] int conclude(const std::vector<run_results>& runs, bool whole) const {
     const auto unused = [](const run_results& r) { return r.results.empty() && find(r.run.details, "bad_usage"); };
@@ -151,7 +156,7 @@ class job {
       if (whole && (runs.size() > 1 || !verdict.absent.empty()))
         std::fputs(to_text(verdict).c_str(), stdout);
       else
-        for (const run_results& each : runs) print_run(each.results, each.run.summary, suite_.conclusion_only);
+        for (const run_results& each : runs) print_alone(each);
     }
     if (std::fflush(stdout) != 0) cannot_write("the table");
     if (whole) save_all(given_, runs, verdict);

@@ -127,7 +127,10 @@ class child_process : detail::pinned {
     int status = 0;
     const auto start = std::chrono::steady_clock::now();
     while (::waitpid(pid_, &status, WNOHANG) == 0) {
-      if (std::chrono::steady_clock::now() - start >= grace) ::kill(pid_, SIGKILL);
+      const seconds waited = std::chrono::steady_clock::now() - start;
+      if (waited >= grace) ::kill(pid_, SIGKILL);
+      // A process inside a hung driver does not die, and a whole fleet may be waiting.
+      if (waited >= grace + seconds{60}) return detail::text("%d cannot be killed", std::exchange(pid_, 0));
       ::usleep(500);
     }
     pid_ = 0;

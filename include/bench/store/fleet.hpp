@@ -43,11 +43,13 @@ class judge {
   }
 
   fleet_verdict verdict() && {
-    for (const census::series& s : all_.all_series()) {
-      const std::vector<point> points = latest(s.points);
-      compare(s, points);
-      hold_to_floor(s, points);
-      for (const point& p : points) benchmarks_[{s.model, s.name}].insert(p.gpu);
+    std::multimap<std::string, const census::series*> by_model;
+    for (const census::series& s : all_.all_series()) by_model.emplace(s.model, &s);
+    for (const auto& [model, s] : by_model) {
+      const std::vector<point> points = latest(s->points);
+      compare(*s, points);
+      hold_to_floor(*s, points);
+      for (const point& p : points) benchmarks_[{model, s->name}].insert(p.gpu);
     }
     find_troubles();
     find_missing();
@@ -59,8 +61,6 @@ class judge {
       return a.host != b.host ? strverscmp(a.host.c_str(), b.host.c_str()) < 0
                               : std::tie(a.facts, a.id) < std::tie(b.facts, b.id);
     });
-    std::stable_sort(out_.groups.begin(), out_.groups.end(),
-                     [](const auto& a, const auto& b) { return a.model < b.model; });
     out_.absent = all_.absent();
     for (std::string& line : absent_from(out_.gpus, options_.expected)) out_.absent.push_back(std::move(line));
     return std::move(out_);

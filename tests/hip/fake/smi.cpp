@@ -75,7 +75,24 @@ rsmi_status_t rsmi_dev_power_ave_get(std::uint32_t index, std::uint32_t number, 
   return number == 0 ? sensor(index, &fake_smi::gpu::average_microwatts, out) : RSMI_STATUS_NOT_SUPPORTED;
 }
 
+rsmi_status_t rsmi_dev_power_cap_get(std::uint32_t index, std::uint32_t number, std::uint64_t* out) {
+  return number == 0 ? sensor(index, &fake_smi::gpu::cap_microwatts, out) : RSMI_STATUS_NOT_SUPPORTED;
+}
+
+rsmi_status_t rsmi_version_str_get(rsmi_sw_component_t which, char* text, std::uint32_t room) {
+  std::strncpy(text, "6.10.5", room);
+  return which == RSMI_SW_COMP_DRIVER ? RSMI_STATUS_SUCCESS : RSMI_STATUS_INVALID_ARGS;
+}
+
 #if RSMI_MAX_NUM_FREQUENCIES > 32  // from ROCm 6.0
+rsmi_status_t rsmi_dev_compute_partition_get(std::uint32_t index, char* text, std::uint32_t room) {
+  return about(index, [&](const fake_smi::gpu&) { return std::strncpy(text, "CPX", room), RSMI_STATUS_SUCCESS; });
+}
+
+rsmi_status_t rsmi_dev_memory_partition_get(std::uint32_t index, char* text, std::uint32_t room) {
+  return about(index, [&](const fake_smi::gpu&) { return std::strncpy(text, "NPS4", room), RSMI_STATUS_SUCCESS; });
+}
+
 rsmi_status_t rsmi_dev_current_socket_power_get(std::uint32_t index, std::uint64_t* out) {
   return sensor(index, &fake_smi::gpu::socket_microwatts, out);
 }

@@ -25,6 +25,7 @@ struct gpu {
   std::uint64_t cycles = 0;
   std::uint64_t power_limited_cycles = 0;
   std::uint64_t hbm_heat_limited_cycles = 0;
+  std::optional<std::uint64_t> cap_microwatts = {};
 };
 
 struct machine {

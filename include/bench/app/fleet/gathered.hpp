@@ -24,6 +24,7 @@ class gathered {
 
   std::vector<run_results> runs() && {
     std::vector<run_results> out;
+    out.reserve(by_member_.size());
     for (auto& each : by_member_) out.push_back(std::move(each.second));
     return out;
   }

@@ -3,6 +3,7 @@
 
 #include <bench/report/fleet.hpp>
 #include <bench/report/run_info.hpp>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -60,9 +61,10 @@ class roll {
       std::set<std::int64_t> stops = seen;
       stops.insert(first + size);
       for (const std::int64_t stop : stops) {
+        const std::string from = stop - next > 1 ? detail::text("s %jd to", std::intmax_t{next}) : "";
         if (stop > next)
-          out.push_back(what + (stop - next > 1 ? "s " + std::to_string(next) + " to " : " ") +
-                        std::to_string(stop - 1) + " " + where + " never reported");
+          out.push_back(detail::text("%s%s %jd %s never reported", what.c_str(), from.c_str(), std::intmax_t{stop - 1},
+                                     where.c_str()));
         next = stop + 1;
       }
     }
@@ -79,7 +81,9 @@ class roll {
     const value* size = find(run.details, all);
     const value* first = find(run.details, "first_" + one);
     if (number == nullptr || size == nullptr) return;
-    calls_[{one, where, first != nullptr ? first->integer() : 0, size->integer()}].insert(number->integer());
+    // Other writers may spell 4 as 4.0.
+    const auto whole = [](const value* v) { return v == nullptr ? 0 : std::llround(v->real()); };
+    calls_[{one, where, whole(first), whole(size)}].insert(whole(number));
   }
 
   std::map<std::tuple<std::string, std::string, std::int64_t, std::int64_t>, std::set<std::int64_t>> calls_;

@@ -22,8 +22,7 @@ class skimmer {
     depth_ = 0;
     documents_ = 0;
     try {
-      return rapidjson::Reader{}.Parse<rapidjson::kParseNumbersAsStringsFlag>(stream, *this) && documents_ > 0 &&
-             stream.Tell() == text.size();
+      return rapidjson::Reader{}.Parse(stream, *this) && documents_ > 0 && stream.Tell() == text.size();
     } catch (const usage_error&) {
       return false;
     }
@@ -52,44 +51,45 @@ class skimmer {
   }
   bool Key(const char* text, unsigned length, bool /*copy*/) {
     if (depth_ <= 4) keys_[depth_].assign(text, length);
+    if (depth_ == 1) under_results_ = is(1, "results");
     return true;
   }
   bool String(const char* text, unsigned length, bool /*copy*/) {
     if (in_results(3)) return take_text(keys_[3], {text, length});
     if (!in_results(4)) return depth_ != 0 && !in_results(2);
+    if (!is(3, "method")) return !is(3, "samples_s");
     for (const auto& [key, target] : {std::pair{"timer", &timer_}, {"cache", &cache_}, {"init", &init_}})
-      if (keys_[3] == "method" && keys_[4] == key) target->assign(text, length);
-    return keys_[3] != "samples_s";
+      if (is(4, key)) target->assign(text, length);
+    return true;
   }
-  bool RawNumber(const char* text, unsigned length, bool /*copy*/) {
-    const auto number = [&] {
-      double x = 0;
-      if (std::from_chars(text, text + length, x).ec != std::errc{} || x < 0) detail::reject("an odd number");
-      return x;
-    };
-    using namespace std::string_view_literals;
-    if (at(1, "schema")) known_schema_ = number() == json_schema;
-    if (in_results(4) && keys_[3] == "samples_s"sv) result_.samples_s.push_back(number());
-    if (in_results(4) && keys_[4] == "sustain_s"sv && keys_[3] == "method") sustain_s_ = number();
-    if (in_results(3) && keys_[3] == "flops"sv) result_.work.flops = number();
-    if (in_results(3) && keys_[3] == "bytes"sv) result_.work.bytes = number();
-    return depth_ != 0 && !in_results(2);
+  bool Double(double x) {
+    if (at(1, "schema")) known_schema_ = x == json_schema;
+    if (!in_results(3) && !in_results(4)) return depth_ != 0 && !in_results(2);
+    if (depth_ == 4 && is(3, "samples_s")) {
+      result_.samples_s.push_back(x);
+      return x > 0;
+    }
+    if (depth_ == 4 && is(4, "sustain_s") && is(3, "method")) sustain_s_ = x;
+    if (depth_ == 4 || (!is(3, "flops") && !is(3, "bytes"))) return true;
+    (is(3, "flops") ? result_.work.flops : result_.work.bytes) = x;
+    return x >= 0;
   }
-  bool Null() { return depth_ != 0 && !in_results(2) && !(in_results(4) && keys_[3] == "samples_s"); }
+  bool Null() { return depth_ != 0 && !in_results(2) && !(in_results(4) && is(3, "samples_s")); }
   bool Bool(bool /*truth*/) { return Null(); }
-  static bool Int(int /*number*/) { return false; }
-  static bool Uint(unsigned /*number*/) { return false; }
-  static bool Int64(std::int64_t /*number*/) { return false; }
-  static bool Uint64(std::uint64_t /*number*/) { return false; }
-  static bool Double(double /*number*/) { return false; }
+  bool Int(int x) { return Double(x); }
+  bool Uint(unsigned x) { return Double(x); }
+  bool Int64(std::int64_t x) { return Double(static_cast<double>(x)); }
+  bool Uint64(std::uint64_t x) { return Double(static_cast<double>(x)); }
+  static bool RawNumber(const char* /*text*/, unsigned /*length*/, bool /*copy*/) { return false; }
   // NOLINTEND(readability-identifier-naming)
 
  private:
   static constexpr std::size_t deepest = 16;
 
-  [[nodiscard]] bool at(std::size_t depth, std::string_view key) const { return depth_ == depth && keys_[1] == key; }
+  [[nodiscard]] bool is(std::size_t depth, std::string_view key) const { return keys_[depth] == key; }
+  [[nodiscard]] bool at(std::size_t depth, std::string_view key) const { return depth_ == depth && is(1, key); }
   /// A result's members are at depth 3.
-  [[nodiscard]] bool in_results(std::size_t depth) const { return at(depth, "results"); }
+  [[nodiscard]] bool in_results(std::size_t depth) const { return depth_ == depth && under_results_; }
 
   bool open() {
     starts_[depth_] = stream_->src_ - 1;
@@ -143,7 +143,7 @@ class skimmer {
   bool end_result() {
     const std::vector<double>& samples = result_.samples_s;
     if (!status_ || result_.name.empty() || params_.empty() || device_.empty() || init_.empty() ||
-        (status_ == status::ok && samples.empty()) || std::count(samples.begin(), samples.end(), 0.0) != 0)
+        (status_ == status::ok && samples.empty()))
       return false;
     if (device_ != known_device_) {
       if (!readings_.empty()) return false;
@@ -180,6 +180,7 @@ class skimmer {
   /// The latest key at each depth, and where each open object began.
   std::string keys_[5];
   const char* starts_[deepest] = {};
+  bool under_results_ = false;
 
   run_info run_;
   std::vector<reading> readings_;
