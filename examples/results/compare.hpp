@@ -3,6 +3,7 @@
 
 #include <bench/store/gate_text.hpp>
 
+#include "graphs.hpp"
 #include "output.hpp"
 
 namespace results {
@@ -62,11 +63,13 @@ struct gate_flags {
   }
 };
 
-inline store::side read_side(const std::vector<std::string>& sources, store::filter wanted) {
+/// Clears `only_graphs` if a run is of anything else.
+inline store::side read_side(const std::vector<std::string>& sources, store::filter wanted, bool& only_graphs) {
   store::side runs;
   std::multimap<std::string, std::size_t> ids;
   for_each_source(sources, [&](source& s) {
     for (const bench::run_info& run : s.runs) {
+      only_graphs = only_graphs && graphs::is_graph_run(run);
       wanted.runs = {run.id};
       std::vector<store::summary> cases = s.database.summaries(wanted);
       // A copy of a run would pass for a second one without any noise.
@@ -86,6 +89,7 @@ inline store::side read_side(const std::vector<std::string>& sources, store::fil
 inline action add_compare(CLI::App& cli) {
   struct flags {
     std::vector<std::string> pair, baseline, candidate;
+    std::string by;
     gate_flags gate;
     filter_flags filters;
   };
@@ -99,6 +103,9 @@ inline action add_compare(CLI::App& cli) {
                   "The standard deviation between runs, for cases with one run a side (default: 2%)",
                   [f](const std::string& t) { f->gate.options.noise = parse_percent(t); });
   cli.add_flag("--allow-different-devices", f->gate.options.allow_different_devices, "Compare across models of GPU");
+  cli.add_option("--by", f->by,
+                 "For graphs: each engine, or each graph's best (default: best if no engine is on both sides)")
+      ->check(CLI::IsMember({"engine", "best"}));
   f->filters.add_to(cli);
   cli.footer(std::string{sources_help} +
              "\nExits with 1 for a slower, missing or failed case or if no case can be compared, and 2 for bad input.");
@@ -111,9 +118,15 @@ inline action add_compare(CLI::App& cli) {
     }
     f->gate.check(f->baseline);
     f->gate.check(f->candidate);
-    const store::side baseline = read_side(f->baseline, f->filters.filter());
-    return f->gate.publish(
-        store::compare_runs(baseline, read_side(f->candidate, f->filters.filter()), f->gate.options));
+    bool only_graphs = true;
+    store::side baseline = read_side(f->baseline, f->filters.filter(), only_graphs);
+    store::side candidate = read_side(f->candidate, f->filters.filter(), only_graphs);
+    if (!only_graphs && !f->by.empty()) reject("--by is for the results of bench-graph and dnn-benchmarking");
+    if (only_graphs && (f->by.empty() ? !graphs::share_an_engine(baseline, candidate) : f->by == "best")) {
+      remark("each graph is compared by its fastest engine");
+      for (store::side* runs : {&baseline, &candidate}) graphs::keep_the_best(*runs);
+    }
+    return f->gate.publish(store::compare_runs(baseline, candidate, f->gate.options));
   };
 }
 

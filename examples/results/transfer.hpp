@@ -88,7 +88,8 @@ inline action add_import(CLI::App& cli) {
       ->type_name("FILE");
   cli.add_option("--device", f->device, "The device's name, for files that give none")->type_name("NAME");
   cli.footer(
-      "Reads bench's JSON and databases, nvbench's JSON, BabelStream's CSV and the databases of rocmGPUBenches.\n"
+      "Reads bench's JSON and databases, nvbench's JSON, BabelStream's CSV, the databases of rocmGPUBenches,\n"
+      "and dnn-benchmarking's SuiteResult of either generation.\n"
       "Results that are there already are passed over. If any file is bad, nothing is added.");
   return [f] { return import_results(f->sources, f->database, f->device); };
 }

@@ -5,6 +5,7 @@
 #include <bench/store/import/babelstream.hpp>
 #include <bench/store/import/nvbench.hpp>
 #include <bench/store/import/rocm_gpu_benches.hpp>
+#include <bench/store/import/suite_result.hpp>
 
 namespace bench::store {
 
@@ -17,6 +18,7 @@ inline std::vector<run_results> read_text(const std::string& text, const std::st
   if (text[first] == '{' || text[first] == '[') {
     detail::result_document document{text};
     if (is_nvbench(document.rest())) return {read_nvbench(document.rest(), path)};
+    if (is_suite_result(document.rest())) return {read_suite_result(document.rest())};
     return document.take();
   }
   if (babelstream_reader::recognises(text)) return babelstream_reader{}.read(text);
