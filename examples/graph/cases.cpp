@@ -35,7 +35,7 @@ class graph_on_engine {
   graph_on_engine(bench::context& ctx, const params& p)
       : ctx_{ctx},
         asked_{p.all->asked},
-        graph_{runnable(p.all->graphs.at(p.number))},
+        graph_{runnable(p)},
         engine_{p.all->engines.of(graph_, ctx.device().info()).at(p.place)},
         against_{engine_.name == p.all->engines.reference() ? "" : p.all->engines.reference()},
         build_time_{build()},
@@ -78,7 +78,8 @@ class graph_on_engine {
   }
 
  private:
-  static const graph& runnable(const graph& g) {
+  static const graph& runnable(const params& p) {
+    const graph& g = p.all->graphs.at(p.number);
     if (g.status != bench::status::ok) throw bench::error{g.reason, g.status};
     return g;
   }

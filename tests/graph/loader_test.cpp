@@ -17,10 +17,10 @@ using graph_suite::graph;
 
 /// Single quotes stand for double ones, and "#" for "_tensor_uid".
 graph load(const std::string& tensors, const std::string& nodes) {
+  const std::string brief = "{'io_data_type': 'double', 'compute_data_type': 'double', 'tensors': [" + tensors +
+                            "], 'nodes': [" + nodes + "]}";
   std::string text;
-  for (const char c : "{'io_data_type': 'double', 'compute_data_type': 'double', 'tensors': [" + tensors +
-                          "], 'nodes': [" + nodes + "]}")
-    text += c == '\'' ? "\"" : c == '#' ? "_tensor_uid" : std::string(1, c);
+  for (const char c : brief) text += c == '\'' ? "\"" : c == '#' ? "_tensor_uid" : std::string(1, c);
   return graph_suite::load("g.json", text);
 }
 
@@ -66,6 +66,10 @@ std::vector<values> run(const graph& g, const std::vector<values>& given = {}) {
       memory[slot][i] = dnn::decode(type, static_cast<unsigned char*>(at.slots[slot]) + i * info_of(type).bytes);
   }
   return memory;
+}
+
+const values& of(const std::vector<values>& all, const dnn::tensor& t) {
+  return all.at(static_cast<std::size_t>(t.slot));
 }
 
 /// The buffers that the graph writes.
@@ -180,12 +184,12 @@ TEST_CASE("pointwise nodes are fused, in whatever order the file has them") {
   REQUIRE(chain.inputs.size() == 2);
   REQUIRE(chain.outputs.size() == 2);
   const std::vector<values> all = run(g);
-  const values& divisors = all[root.inputs[0].slot];
-  const values& x = all[chain.inputs[chain.inputs[0].slot == root.outputs[0].to.slot ? 1 : 0].slot];
+  const values& divisors = of(all, root.inputs[0]);
+  const values& x = of(all, chain.inputs[chain.inputs[0].slot == root.outputs[0].to.slot ? 1 : 0]);
   for (std::size_t i = 0; i < x.size(); ++i) {
     const double swish = x[i] / (1 + std::exp(-2 * x[i]));
-    CHECK(all[chain.outputs[0].to.slot][i] == near(i / 6 % 6 >= i % 6 ? swish / std::sqrt(divisors[i % 6]) : -8, 1e-6));
-    CHECK(all[chain.outputs[1].to.slot][i] == near(-swish, 1e-3));
+    CHECK(of(all, chain.outputs[0].to)[i] == near(i / 6 % 6 >= i % 6 ? swish / std::sqrt(divisors[i % 6]) : -8, 1e-6));
+    CHECK(of(all, chain.outputs[1].to)[i] == near(-swish, 1e-3));
   }
 
   const std::string two_steps = step("neg", "'in_0#': 0, 'out_0#': 1") + "," + step("abs", "'in_0#': 1, 'out_0#': 2");
@@ -208,8 +212,8 @@ TEST_CASE("inputs reach each side of a clip, and statistics agree with their dat
   const std::vector<values> all = run(g);
   for (std::size_t row = 0; row < 15; ++row) {
     double squares = 0;
-    for (std::size_t i = 0; i < 16; ++i) squares += std::pow(all[back.x.slot][16 * row + i], 2);
-    CHECK(all[back.r.slot][row] == near(1 / std::sqrt(squares / 16 + 1e-5), 1e-6));
+    for (std::size_t i = 0; i < 16; ++i) squares += std::pow(of(all, back.x)[16 * row + i], 2);
+    CHECK(of(all, back.r)[row] == near(1 / std::sqrt(squares / 16 + 1e-5), 1e-6));
   }
 }
 

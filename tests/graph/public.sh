@@ -16,6 +16,7 @@ cat "$scratch/checked"
 [ "$(grep -c '^error' "$scratch/checked")" = 1 ]
 grep -q "^error .*$contradictory.*contradicts itself" "$scratch/checked"
 grep -q 'Skipped: 0' "$scratch/checked"
+# shellcheck disable=SC2016  # the backquotes are Markdown's
 sed -nE 's/^\| `([^`]+)` \| [0-9a-f]{12} \| ([0-9]+) \| ([0-9]+) \|$/\1 \2 \3/p' "$public/SOURCES.md" | grep -v $contradictory | sort >"$scratch/listed"
 [ -s "$scratch/listed" ]
 sed -nE 's/^ok +.*\/([^/]+): .*, ([0-9]+) FLOPs, ([0-9]+) bytes$/\1 \2 \3/p' "$scratch/checked" | sort | diff - "$scratch/listed"

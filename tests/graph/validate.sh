@@ -2,7 +2,7 @@
 # validate.sh PROGRAM DEVICE AGAINST [LIBRARY]: every fixture passes. The library is preloaded if it exists.
 set -euo pipefail
 fixtures=$(dirname "$0")/fixtures
-"$1" --device "$2" --list --graph "$fixtures" >/dev/null || exit 77
+[ "$2" = cpu ] || "$1" --device "$2" --list --graph "$fixtures" >/dev/null || exit 77
 if [ -e "${4:-}" ]; then export LD_PRELOAD=$4; fi
 rows=$("$1" --device "$2" --validate "$3" --engine builtin --quick --quiet --graph "$fixtures" | tee /dev/stderr)
 count=$(find "$fixtures" -name '*.json' | wc -l)

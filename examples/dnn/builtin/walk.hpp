@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <tuple>
 
 #include "conversions.hip.hpp"
 #include "kernels/walk_arguments.hip"
@@ -99,9 +100,9 @@ struct route {
   /// Innermost first, with the axes of one element last.
   static std::vector<std::size_t> order_of(const tensor& t) {
     std::vector<std::size_t> order(t.dims.size());
-    std::iota(order.rbegin(), order.rend(), 0);
-    std::stable_sort(order.begin(), order.end(), [&t](std::size_t a, std::size_t b) {
-      return std::pair{t.dims[a] == 1, t.strides[a]} < std::pair{t.dims[b] == 1, t.strides[b]};
+    std::iota(order.begin(), order.end(), 0);
+    std::sort(order.begin(), order.end(), [&t](std::size_t a, std::size_t b) {
+      return std::tuple{t.dims[a] == 1, t.strides[a], b} < std::tuple{t.dims[b] == 1, t.strides[b], a};
     });
     return order;
   }

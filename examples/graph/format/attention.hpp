@@ -77,7 +77,8 @@ class attention_reader {
   dnn::attention op;
 
   explicit attention_reader(node& n)
-      : op{n.input("q", 4, 4), n.input("k", 4, 4), n.input("v", 4, 4), {}, scale_of(n, op.q.dim(3)), band_of(n)},
+      : op{n.input("q", 4, 4), n.input("k", 4, 4), n.input("v", 4, 4), {}, scale_of(n, n.declared("q").view.dim(3)),
+           band_of(n)},
         n_{n} {
     skip_other_attention(n);
     n.require(op.k.dim(3) == op.q.dim(3), "k", text("q's heads have %jd elements", std::intmax_t{op.q.dim(3)}));
@@ -159,7 +160,7 @@ class attention_reader {
   }
 
   void read_pages() {
-    static_cast<void>(n_.declared("seq_len_kv"));
+    n_.need("seq_len_kv");
     op.k_pages = page_table(n_, "page_table_k", op.k.dim(0));
     op.v_pages = page_table(n_, "page_table_v", op.v.dim(0));
     n_.require(op.v_pages.dims == op.k_pages.dims, "page_table_v", "page_table_k is " + text_of(op.k_pages.dims));
@@ -197,7 +198,7 @@ inline void add_attention_backward(node& n) {
   for (const char* role : {"o", "do"})
     n.require(n.declared(role).view.dims == reader.output_dims(), role,
               "the forward pass gives " + text_of(reader.output_dims()));
-  static_cast<void>(n.declared("stats"));
+  n.need("stats");
   f.stats = n.input_as("stats", reader.stats_dims());
   dnn::attention_backward op{reader.finished(), reader.by_sequence(d_o), reader.by_sequence(n.output("dq", f.q.dims)),
                              reader.by_sequence(n.output("dk", f.k.dims)),

@@ -61,10 +61,12 @@ inline bool is_never_negative(const dnn::operation& op) {
 /// Makes the inputs behind `t` positive. That makes `t` so too, unless something on the way subtracts.
 inline void wish_positive(assembly& all, const tensor& t) {
   std::set<int> behind{t.slot};
-  for (auto earlier = all.operations.rbegin(); earlier != all.operations.rend(); ++earlier)
-    if (std::any_of(earlier->writes.begin(), earlier->writes.end(), [&](int slot) { return behind.contains(slot); }) &&
-        !is_never_negative(earlier->op))
-      behind.insert(earlier->reads.begin(), earlier->reads.end());
+  for (std::size_t i = all.operations.size(); i-- > 0;) {
+    const auto& [op, reads, writes] = all.operations[i];
+    if (std::any_of(writes.begin(), writes.end(), [&](int slot) { return behind.contains(slot); }) &&
+        !is_never_negative(op))
+      behind.insert(reads.begin(), reads.end());
+  }
   for (const int slot : behind) {
     if (slot < 0) continue;
     const tensor& each = all.declared[static_cast<std::size_t>(slot)]->view;

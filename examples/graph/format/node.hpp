@@ -71,6 +71,9 @@ class node {
     return all_.tensors[setting(key_of(role).c_str())];
   }
 
+  /// Throws if the role is missing.
+  void need(const std::string& role) const { static_cast<void>(declared(role)); }
+
   [[noreturn]] void refuse(const std::string& role, const std::string& why) const {
     const declared_tensor& t = declared(role);
     setting(key_of(role).c_str())

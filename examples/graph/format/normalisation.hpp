@@ -68,7 +68,7 @@ void add_batch_inference(node& n) {
   norm_shape shape;
   dnn::normalisation op = normalisation_of(n, dnn::norm::batch, shape);
   const char* spread = GivenVariance ? "variance" : "inv_variance";
-  for (const char* role : {"mean", spread}) static_cast<void>(n.declared(role));
+  for (const char* role : {"mean", spread}) n.need(role);
   op.given_mean = n.input_as("mean", shape.statistics);
   wish_positive(n.whole(), (GivenVariance ? op.given_variance : op.given_r) = n.input_as(spread, shape.statistics));
   n.add(op, 4 * real(op.y.count()));
@@ -84,7 +84,7 @@ void add_normalisation(node& n) {
   const auto running = {"prev_running_mean", "prev_running_variance", "next_running_mean", "next_running_variance"};
   if (Kind == dnn::norm::batch &&
       std::any_of(running.begin(), running.end(), [&n](const char* role) { return n.has(role); })) {
-    for (const char* role : running) static_cast<void>(n.declared(role));
+    for (const char* role : running) n.need(role);
     op.running_mean = n.input_as("prev_running_mean", shape.statistics);
     op.running_variance = n.input_as("prev_running_variance", shape.statistics);
     op.next_mean = n.output_as("next_running_mean", shape.statistics);
@@ -102,7 +102,7 @@ void add_normalisation_backward(node& n) {
   const tensor d_y = n.input("dy");
   n.require(d_y.dims == x.dims, "dy", "x is " + text_of(x.dims));
   const norm_shape shape = shape_of(n, Kind, x);
-  static_cast<void>(n.declared("dscale"));
+  n.need("dscale");
   dnn::normalisation_backward op{Kind,
                                  shape.axes,
                                  x,
@@ -113,7 +113,7 @@ void add_normalisation_backward(node& n) {
                                  n.output_as("dbias", shape.parameters)};
   if (n.has("epsilon")) op.epsilon = n.scalar("epsilon", op.epsilon);
   if (Kind != dnn::norm::rms && (n.has("mean") || n.has("inv_variance"))) {
-    for (const char* role : {"mean", "inv_variance"}) static_cast<void>(n.declared(role));
+    for (const char* role : {"mean", "inv_variance"}) n.need(role);
     op.mean = n.input_as("mean", shape.statistics);
   }
   op.r = n.input_as(Kind == dnn::norm::rms ? "inv_rms" : "inv_variance", shape.statistics);

@@ -75,7 +75,7 @@ inline tensor integer_list(node& n, const std::string& role) {
 
 /// Groups of uneven sizes.
 inline tensor group_offsets(node& n, index rows) {
-  static_cast<void>(n.declared("first_token_offset"));
+  n.need("first_token_offset");
   tensor offsets = integer_list(n, "first_token_offset");
   wish_table(n.whole(), offsets, [share = real(rows) / real(offsets.count())](const extents& at) {
     return static_cast<index>(share * (real(at[0]) + real(at[0] % 3) / 4));
@@ -95,7 +95,7 @@ inline void add_grouped_matmul(node& n) {
   const std::size_t mode = n.setting("mode") ? n.choice("mode", {"none", "gather", "scatter"}) : 0;
   const index tokens = op.tokens.dim(0);
   if (mode != 0) {
-    static_cast<void>(n.declared("token_index"));
+    n.need("token_index");
     op.token_index = integer_list(n, "token_index");
   }
   const index rows = op.rows();

@@ -101,7 +101,7 @@ inline void add_dequantise(node& n) {
       given && given.raw().is_number() ? extents{integer_of(given, 1, INT32_MAX)} : integers_of(given, 1, INT32_MAX);
   if (block.empty() || block.size() > x.dims.size()) given.refuse(text("it must have 1 to %d entries", x.rank()));
   block.insert(block.begin(), x.dims.size() - block.size(), 1);
-  static_cast<void>(n.declared("scale"));
+  n.need("scale");
   const tensor scale = n.input_as("scale", blocks_of(x.dims, block));
   const dnn::dequantise op{x, scale, n.output("y", x.dims), block, n.flag("is_negative_scale")};
   wish(
