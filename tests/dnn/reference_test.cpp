@@ -119,5 +119,5 @@ TEST_CASE("a small result is checked whole, and a large one at its edges and in 
   CHECK(passes_without(0, 0, 0));
   CHECK_FALSE(passes_without(side - 1, side - 1, 1));
   CHECK_FALSE(passes_without(0, side - 1, 1));
-  CHECK_FALSE(side == 40 ? passes_without(17, 23, 1) : passes_without(1280, 2944, 128));
+  CHECK_FALSE((side == 40 ? passes_without(17, 23, 1) : passes_without(1280, 2944, 128)));
 }

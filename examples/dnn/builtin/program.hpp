@@ -43,10 +43,6 @@ program lower(const normalisation_backward& op, const bench::device_info& device
 program lower(const rope& op, const bench::device_info& device, const tiling& wish);
 program lower(const softmax& op, const bench::device_info& device, const tiling& wish);
 program lower(const top_k& op, const bench::device_info& device, const tiling& wish);
-template <class Operation>
-program lower(const Operation& op, const bench::device_info& /*device*/, const tiling& /*wish*/) {
-  throw bench::skip{std::string{"there is no built-in kernel for "} + op.name};
-}
 
 inline program program_of(const operation& op, const bench::device_info& device, const tiling& wish = {}) {
   return std::visit([&](const auto& known) { return lower(known, device, wish); }, op);

@@ -75,8 +75,25 @@ struct modes {
 
  private:
   // At the full rate of memory, a 16-bit element has time for only some 25 instructions.
-  static __device__ W quick_exp(W a) { return same<W, float> ? __expf(static_cast<float>(a)) : exp(a); }
-  static __device__ W quick_reciprocal(W a) { return same<W, float> ? __fdividef(1.f, static_cast<float>(a)) : 1 / a; }
+  // NVIDIA's own quick functions spend six of those on subnormal numbers, which are here taken as zero.
+  static __device__ W quick_exp(W a) {
+#if !BENCH_AMD
+    if constexpr (same<W, float>) {
+      asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(a) : "f"(a * 1.44269504089f));
+      return a;
+    }
+#endif
+    return same<W, float> ? __expf(static_cast<float>(a)) : exp(a);
+  }
+  static __device__ W quick_reciprocal(W a) {
+#if !BENCH_AMD
+    if constexpr (same<W, float>) {
+      asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(a));
+      return a;
+    }
+#endif
+    return same<W, float> ? __fdividef(1.f, static_cast<float>(a)) : 1 / a;
+  }
 
   // (1 + tanh u) / 2 is the sigmoid of 2u.
   static __device__ W gelu_gate(W a) {
