@@ -47,7 +47,7 @@ index size_in(std::string cell) {
 
 bool is_blank(const cells& row) {
   return std::all_of(row.begin(), row.end(), [](const std::string& cell) { return cell.empty(); }) ||
-         row[0].starts_with('#');
+         row[0].starts_with("# ");
 }
 
 /// Empty if the rows have neither a header nor the look of sizes, as when the separator is another.

@@ -18,7 +18,7 @@ constexpr bench::u32 shared_bytes = 40 * 1024;
 // AMD's compiler splits a load of a struct, and among so many fails to join the pieces again.
 template <int Words>
 __device__ inline bench::pack<bench::u32, Words> load_whole(const bench::pack<bench::u32, Words>* from) {
-#if BENCH_AMD
+#ifdef __AMDGCN__
   typedef bench::u32 whole __attribute__((vector_size(4 * Words), may_alias));
   const whole x = *reinterpret_cast<const whole*>(from);
   bench::pack<bench::u32, Words> out;

@@ -127,7 +127,7 @@ TEST_CASE("follow-ups go on in a new worker, and after a resume") {
 TEST_CASE("rivals get ratios and verdicts against the first of their contest") {
   const sandbox s;
   const test::finished run = s.run("--number 1,3 --label rival,plain --json out.json", "TROUBLE_RIVALS=1");
-  CHECK_THAT(run.out, says("relative_speed") && says("verdict"));
+  CHECK_THAT(run.out, says("relative_speed") && !says("verdict"));  // two rounds give no interval
   const std::vector<bench::result> rows = s.saved().results;
   REQUIRE(rows.size() == 4);
   CHECK(rows[0].figures.empty());

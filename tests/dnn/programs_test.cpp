@@ -131,6 +131,7 @@ TEST_CASE("shapes come from a CSV file as a spreadsheet saves it") {
   CHECK(shapes_in("16\t4096\t32\r1\t2\t3\r") == clean);
   CHECK_THAT(shapes_in("M;N;K\n16;4.096;32\n"), says("s.csv: row 2") && says("thousands"));
   CHECK_THAT(shapes_in("M,N,K\r\n1,2,3\r\n1,,3\r\n"), says("row 3: it has no N"));
+  CHECK_THAT(shapes_in("M,N,K\n# a comment\n#N/A,2,3\n"), says("row 3: '#N/A'"));
   CHECK_THAT(shapes_in("rows,columns\n1,2\n"), says("has no shapes"));
 }
 

@@ -53,6 +53,7 @@ inline std::vector<program> programs_for_any_gpu() {
 
 inline std::vector<program> programs_made_for(const std::string& arch) {
   std::vector<program> out;
+  if (arch.starts_with("wave")) return out;  // the host's stand-ins for any GPU
   for (const auto make : enlisted::makers<enlisted::for_one_architecture>())
     if (program p = make(arch); !p.kernels.empty()) out.push_back(std::move(p));
   return out;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "grouped.hip.hpp"
 #include "grouped_arguments.hip.hpp"
 #include "product.hpp"
@@ -18,6 +20,12 @@ matrices view_of(const tensor& t, const addresses& at) {
   return {at[t], t.stride(-2), t.stride(-1), {t.stride(0)}, {}};
 }
 
+/// Operands that are read an element at a time need a register for each, so their tiles are short.
+tiling for_gathering(tiling wish, const arithmetic& how) {
+  if (wish.k == 0) wish.k = std::max({how.k, how.a.unit, 4 * how.b.unit});
+  return wish;
+}
+
 config with_result(config c, const tensor& result) {
   require_float_result(result);
   return c.type("result", result.type).flag("c_in_runs", result.has_aligned_runs(-1) && result.dim(-1) % 8 == 0);
@@ -28,11 +36,15 @@ config with_result(config c, const tensor& result) {
 program lower(const grouped_matmul& op, const bench::device_info& device, const tiling& wish) {
   const arithmetic how = unscaled_arithmetic(op.tokens.type, op.weights.type, device);
   const tiled_plan plan{how, device, order_of(op.weights, how.b) == "runs"};
+  const bool in_runs = order_of(op.tokens, how.a) == "runs" && order_of(op.weights, how.b) == "runs";
   const int rows = narrowed(op.rows(), "rows");
   const int groups = narrowed(op.offsets.dim(0), "groups");
   const int n = narrowed(op.out.dim(1), "columns");
   const int k = narrowed(op.tokens.dim(1), "k");
-  const tiling t = plan.tilings({ceil_div(rows, groups), n, k, std::min(groups, rows), false}, wish).front().tiles;
+  const tiling t = plan.tilings({ceil_div(rows, groups), n, k, std::min(groups, rows), false},
+                                in_runs ? wish : for_gathering(wish, how))
+                       .front()
+                       .tiles;
   const config c =
       with_orders(with_result(plan.config_of(t), op.out), order_of(op.tokens, how.a), order_of(op.weights, how.b));
   const auto arguments = [=, out_rows = narrowed(op.out.dim(0), "rows")](const addresses& at, void*) {
@@ -66,7 +78,8 @@ program lower(const grouped_matmul_backward& op, const bench::device_info& devic
   const int rows = narrowed(op.tokens.dim(0), "rows");
   const int n = narrowed(op.d_weights.dim(1), "columns");
   const int k = narrowed(op.d_weights.dim(2), "k");
-  const tiling t = plan.tilings({n, k, ceil_div(rows, experts), experts, false}, wish).front().tiles;
+  const tiling t =
+      plan.tilings({n, k, ceil_div(rows, experts), experts, false}, for_gathering(wish, plan.how())).front().tiles;
   const auto arguments = [=](const addresses& at, void*) {
     return grouped_arguments{view_of(op.d_out.transposed(), at),
                              view_of(op.tokens.transposed(), at),

@@ -71,7 +71,8 @@ void add_source(std::string& whole, std::set<std::string>& seen, const std::stri
 }  // namespace
 
 bench::device_info small_device(const std::string& arch) {
-  bench::device_info device = dnn::device_like(arch);
+  bench::device_info device = dnn::device_like(arch == "sm_89" ? "sm_80" : arch);
+  device.arch = arch;
   device.compute_units = 2;
   return device;
 }

@@ -13,11 +13,13 @@ __device__ inline int start_of_group(const grouped_arguments& p, int group) {
 
 template <class Stored, order Order>
 struct token_source : dense_source<Stored, Order> {
-  const matrices* tokens;
+  // Null unless the rows are gathered.
+  const int* tokens;
+  i64 token_stride;
 
   __device__ int locate(int i) const {
     const int row = dense_source<Stored, Order>::locate(i);
-    return tokens != nullptr ? entry_at(*tokens, row) : row;
+    return tokens != nullptr ? tokens[row * token_stride] : row;
   }
 };
 
@@ -36,7 +38,9 @@ struct grouped_task {
     int group = -1;
     for (int end = p.groups; end - group > 1;) {
       const int middle = (group + end) / 2;
-      (first_tile_of(middle) <= tile.at[0] ? group : end) = middle;
+      const bool is_earlier = first_tile_of(middle) <= tile.at[0];
+      group = is_earlier ? middle : group;
+      end = is_earlier ? end : middle;
     }
     expert = greatest(group, 0) % p.experts;
     first_row = start_of_group(p, group) + (tile.at[0] - first_tile_of(group)) * C::tile_m;
@@ -50,7 +54,8 @@ struct grouped_task {
     const bool gathers = p.token_index.data != nullptr && p.token_ks.data == nullptr;
     return token_source<stored, C::a_order>{
         {static_cast<const stored*>(p.a.data), nullptr, p.a, p.a, first_row, end_row},
-        gathers ? &p.token_index : nullptr};
+        gathers ? static_cast<const int*>(p.token_index.data) : nullptr,
+        p.token_index.row};
   }
   __device__ auto b() const {
     using stored = typename C::b_format::stored;

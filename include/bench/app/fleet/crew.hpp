@@ -1,6 +1,7 @@
 // The members of a fleet that one process has started, and the barrier that they share.
 #pragma once
 
+#include <algorithm>
 #include <bench/app/process.hpp>
 #include <list>
 
