@@ -246,7 +246,7 @@ class planner {
     const int each = 16 * (is_forward ? 2 : 3) * (op_.forward.bias ? 2 : 1) + loaded;
     int tile = 64;
     while (tile > std::max({16, how_.k, how_.n}) &&
-           (16 * sums + tile * each) / device_.wave_size > (how_.family == "mma"    ? 230
+           (16 * sums + tile * each) / device_.wave_size > (how_.family == "mma"    ? 215
                                                             : how_.family == "wmma" ? 110
                                                                                     : 160))
       tile /= 2;

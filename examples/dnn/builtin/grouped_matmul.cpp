@@ -20,12 +20,6 @@ matrices view_of(const tensor& t, const addresses& at) {
   return {at[t], t.stride(-2), t.stride(-1), {t.stride(0)}, {}};
 }
 
-/// Operands that are read an element at a time need a register for each, so their tiles are short.
-tiling for_gathering(tiling wish, const arithmetic& how) {
-  if (wish.k == 0) wish.k = std::max({how.k, how.a.unit, 4 * how.b.unit});
-  return wish;
-}
-
 config with_result(config c, const tensor& result) {
   require_float_result(result);
   return c.type("result", result.type).flag("c_in_runs", result.has_aligned_runs(-1) && result.dim(-1) % 8 == 0);
@@ -34,17 +28,14 @@ config with_result(config c, const tensor& result) {
 }  // namespace
 
 program lower(const grouped_matmul& op, const bench::device_info& device, const tiling& wish) {
-  const arithmetic how = unscaled_arithmetic(op.tokens.type, op.weights.type, device);
+  arithmetic how = unscaled_arithmetic(op.tokens.type, op.weights.type, device);
+  how.gathers = order_of(op.tokens, how.a) != "runs" || order_of(op.weights, how.b) != "runs";
   const tiled_plan plan{how, device, order_of(op.weights, how.b) == "runs"};
-  const bool in_runs = order_of(op.tokens, how.a) == "runs" && order_of(op.weights, how.b) == "runs";
   const int rows = narrowed(op.rows(), "rows");
   const int groups = narrowed(op.offsets.dim(0), "groups");
   const int n = narrowed(op.out.dim(1), "columns");
   const int k = narrowed(op.tokens.dim(1), "k");
-  const tiling t = plan.tilings({ceil_div(rows, groups), n, k, std::min(groups, rows), false},
-                                in_runs ? wish : for_gathering(wish, how))
-                       .front()
-                       .tiles;
+  const tiling t = plan.tilings({ceil_div(rows, groups), n, k, std::min(groups, rows), false}, wish).front().tiles;
   const config c =
       with_orders(with_result(plan.config_of(t), op.out), order_of(op.tokens, how.a), order_of(op.weights, how.b));
   const auto arguments = [=, out_rows = narrowed(op.out.dim(0), "rows")](const addresses& at, void*) {
@@ -74,12 +65,13 @@ program lower(const grouped_matmul& op, const bench::device_info& device, const 
 program lower(const grouped_matmul_backward& op, const bench::device_info& device, const tiling& wish) {
   const int experts = narrowed(op.d_weights.dim(0), "experts");
   if (op.offsets.dim(0) != experts) throw bench::skip{"the built-in gradient needs one group for each expert"};
-  const tiled_plan plan{unscaled_arithmetic(op.d_out.type, op.tokens.type, device), device, false};
+  arithmetic how = unscaled_arithmetic(op.d_out.type, op.tokens.type, device);
+  how.gathers = true;
+  const tiled_plan plan{how, device, false};
   const int rows = narrowed(op.tokens.dim(0), "rows");
   const int n = narrowed(op.d_weights.dim(1), "columns");
   const int k = narrowed(op.d_weights.dim(2), "k");
-  const tiling t =
-      plan.tilings({n, k, ceil_div(rows, experts), experts, false}, for_gathering(wish, plan.how())).front().tiles;
+  const tiling t = plan.tilings({n, k, ceil_div(rows, experts), experts, false}, wish).front().tiles;
   const auto arguments = [=](const addresses& at, void*) {
     return grouped_arguments{view_of(op.d_out.transposed(), at),
                              view_of(op.tokens.transposed(), at),

@@ -5,7 +5,8 @@ namespace dnn::builtin {
 namespace {
 
 tiled_plan plan_for(const matmul& op, const bench::device_info& device) {
-  const arithmetic how = arithmetic_for(op.a.type, op.b.type, device, op.quantise_a);
+  arithmetic how = arithmetic_for(op.a.type, op.b.type, device, op.quantise_a);
+  how.gathers = order_of(op.a, how.a) != "runs" || order_of(op.b, how.b) != "runs";
   return {how, device, order_of(op.b, how.b) == "runs", scale_depth(op)};
 }
 

@@ -55,7 +55,7 @@ bench::rtc::source tiled_plan::source() {
 /// At least four waves, and more until a lane's sums leave room for the rest. NVIDIA's asynchronous copies need none.
 tiled_plan::waves tiled_plan::waves_of(const tiling& t) const {
   if (is_direct(t)) return {1, std::clamp(t.n / 16, 1, t.n > 128 ? 8 : 4)};
-  const bool roomy = how_.family == "mma" && how_.verbatim;
+  const bool roomy = how_.family == "mma" && how_.verbatim && !how_.gathers;
   const int sums_in_lane = (roomy ? 128 : 64) / (how_.wide_sums ? 2 : 1) / (promote_k_ != 0 ? 2 : 1);
   const int wanted = std::max(4, t.m * t.n / (device_.wave_size * sums_in_lane));
   waves out;
@@ -88,6 +88,7 @@ tiling tiled_plan::completed(tiling t) const {
   }
   // About 128 bytes are then on their way to each lane.
   if (k_is_open && is_direct(t)) t.k = std::min(512, how_.b.unit * (how_.family == "wmma" ? 4 : t.n < 128 ? 16 : 8));
+  if (k_is_open && how_.gathers) t.k = std::max(least_k(t), std::min(t.k, 512 / how_.a.bits));
   const bool stages_are_open = t.stages == 0;
   if (stages_are_open) t.stages = is_async && !is_direct(t) ? 3 : 2;
   while (stages_are_open && t.stages > 2 && shared_bytes(t) > device_.shared_bytes_per_block) --t.stages;

@@ -28,6 +28,8 @@ struct arithmetic {
   bool wide_sums = false;
   bool narrow_sums = false;
   std::optional<dtype> emulated_in = {};
+  /// For the caller to set if an operand is read an element at a time. Each then needs a register, so tiles are short.
+  bool gathers = false;
 };
 
 arithmetic arithmetic_for(dtype a, dtype b, const bench::device_info& device, bool quantise_a = false);

@@ -54,16 +54,23 @@ class listing {
   static listing of_ptx(const std::string& ptx, const std::string& symbol) {
     listing out;
     std::istringstream lines{after(after(ptx, ".entry " + symbol + "("), "\n{\n")};
+    // The compiler's own labels have a $. Those of inline assembly belong to the latest block, and may repeat.
+    int blocks = 0;
+    const auto scoped = [&blocks](const std::string& text) {
+      return text.find('$') != std::string::npos ? text : text + "_" + std::to_string(blocks);
+    };
     // Only the body's own brace closes at the margin.
     for (std::string line; std::getline(lines, line) && line != "}";) {
       line = tidied(line);
-      if (line.ends_with(':')) out.labels_[line.substr(0, line.size() - 1)] = out.instructions_.size();
+      if (line.starts_with('{')) ++blocks;
+      if (line.ends_with(':')) out.labels_[scoped(line.substr(0, line.size() - 1))] = out.instructions_.size();
       if (!line.ends_with(';') || line.starts_with('.')) continue;
       line.pop_back();
       const bool is_predicated = line.starts_with('@');
       if (is_predicated) line.erase(0, line.find(' ') + 1);
       const bool branches = line.starts_with("bra");
-      out.add(line, branches, is_predicated || !(branches || line == "ret" || line == "exit"));
+      out.add(branches ? scoped(line) : line, branches,
+              is_predicated || !(branches || line == "ret" || line == "exit"));
     }
     return out;
   }
