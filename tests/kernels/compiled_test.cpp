@@ -62,8 +62,8 @@ TEST_CASE("every listed kernel has its instructions, true counts and no scratch"
     const std::vector<inspected> found = target::from_environment().inspect(p.request());
     REQUIRE(found.size() == p.kernels.size());
     for (std::size_t i = 0; i < found.size(); ++i) {
-      const std::string faults =
-          miscounts(found[i]) + uses_of_scratch(found[i]) + broken_rules(found[i], p.kernels[i].rules);
+      const std::string faults = miscounts(found[i]) + uses_of_scratch(found[i], p.kernels[i].nvidia_scratch_bytes) +
+                                 broken_rules(found[i], p.kernels[i].rules);
       if (!faults.empty())
         UNSCOPED_INFO(p.kernels[i].entry.expression << ":\n" << found[i].instructions.text() << faults);
       CHECK(faults.empty());

@@ -12,6 +12,8 @@ struct listed_kernel {
   std::vector<rule> rules;
   /// Launches it on the host and holds its results against a reference, with `host::expect`.
   std::function<void(host::kernel&)> exercise;
+  /// Scratch memory that a function of NVIDIA's own brings with it.
+  int nvidia_scratch_bytes = 0;
 };
 
 /// Kernels that share a source and flags, and so are compiled together.

@@ -90,11 +90,12 @@ inline std::string miscounts(const inspected& k) {
   return out;
 }
 
-inline std::string uses_of_scratch(const inspected& k) {
+inline std::string uses_of_scratch(const inspected& k, int nvidia_bytes = 0) {
   const bench::rtc::resources& r = k.reported.resources;
   std::string out;
   if (r.spills != 0) out += bench::detail::text("%d spills\n", r.spills);
-  if (r.scratch_bytes != 0) out += bench::detail::text("%d bytes of scratch\n", r.scratch_bytes);
+  if (r.scratch_bytes < 0 || r.scratch_bytes > (k.is_amd() ? 0 : nvidia_bytes))
+    out += bench::detail::text("%d bytes of scratch\n", r.scratch_bytes);
   return out;
 }
 

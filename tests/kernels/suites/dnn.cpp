@@ -93,7 +93,7 @@ program program_of(const std::string& name, const std::string& arch, const std::
         add_source(out.source.text, seen, p.steps[i].request.source.text, space);
         entry.expression = space + "::" + entry.expression;
         out.kernels.push_back({entry, rules != listed.rules.end() ? rules->second : std::vector<rule>{},
-                               [=](host::kernel& k) { exercise(k, *state, op, p, i); }});
+                               [=](host::kernel& k) { exercise(k, *state, op, p, i); }, listed.nvidia_scratch_bytes});
       }
     }
     for (const auto& [kernel, rules] : listed.rules)

@@ -14,6 +14,8 @@ struct listed_problem {
   /// By the name of the kernel.
   std::map<std::string, std::vector<rule>> rules = {};
   dnn::builtin::tiling tiling = {};
+  /// As in `listed_kernel`.
+  int nvidia_scratch_bytes = 0;
 };
 
 /// What the problems are lowered for. It has few compute units, so that small sizes take the paths of large ones.

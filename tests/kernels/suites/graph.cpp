@@ -33,7 +33,7 @@ listed_problem every_mode() {
   }
   op.outputs = {{op.steps.size() + 2, {p.output(dtype::fp32, {3, 5, 7, 2}).slot, dtype::fp32, dims, {70, 14, 2}}}};
   p.operations = {op};
-  return {p};
+  return {.problem = p, .nvidia_scratch_bytes = 32};  // sinf and tanf reduce a huge argument in an array
 }
 
 /// Runs that cross rows, a last one that is partial, and arithmetic in fp64.
