@@ -71,7 +71,7 @@ void paired_rounds(const world& w, int trials) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const int trials = argc > 1 ? std::atoi(argv[1]) : 2000;
+  const int trials = argc > 1 ? static_cast<int>(std::strtol(argv[1], nullptr, 10)) : 2000;
   if (trials < 1) {
     std::fputs("usage: measure-gate [TRIALS]\n", stderr);
     return 2;

@@ -50,7 +50,7 @@ tidy_one() {
   elif [[ $1 == *.cpp ]]; then
     "$tidy" --quiet "$1" -- -std=c++20 -Iinclude
   elif grep -q '<<<' "$1"; then
-    "$tidy" --quiet "$1" -- -x hip --cuda-host-only -nogpulib -std=c++20 -Iinclude
+    "$tidy" --quiet "$1" -- -x hip --cuda-host-only -nogpulib -D__AMDGCN_WAVEFRONT_SIZE=64 -std=c++20 -Iinclude
   fi 2> >(grep -v ' warnings\? generated' >&2)
 }
 export -f tidy_one

@@ -30,7 +30,7 @@ void validate(const params& p) {
   if (p.causal && p.right > 0) reject("a causal mask hides all later keys, so it cannot go with --window-size-right");
   if (p.page < 0 || p.padding < 0) reject("--page and --padding cannot be negative");
   if (p.page != 0 && p.mode == pass::bwd) reject("a paged cache is for inference, and has no backward pass");
-  if (!std::is_permutation(p.layout.begin(), p.layout.end(), "bhsd", "bhsd" + 4))
+  if (!std::ranges::is_permutation(p.layout, std::string_view{"bhsd"}))
     reject("--layout: '%s' is not an order of the letters b, h, s and d", p.layout.c_str());
 }
 

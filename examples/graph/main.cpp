@@ -2,7 +2,7 @@
 #include <bench/app/provenance.hpp>
 
 #include "config.hpp"
-#include "session.hpp"
+#include "driver.hpp"
 #include "sources.hpp"
 
 namespace graph_suite {
@@ -109,11 +109,11 @@ int run(request& asked, const std::optional<bench::app::profile::request>& profi
                           asked.min_time.count()));
   if (given.in_process) {
     bench::app::local_runner here{s, given};
-    return session{all, here}.run(now);
+    return driver{all, here}.run(now);
   }
   const bench::app::deferred_signals deferred;
   bench::app::isolated_runner apart{s, given};
-  return session{all, apart}.run(now);
+  return driver{all, apart}.run(now);
 }
 
 }  // namespace

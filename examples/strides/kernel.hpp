@@ -58,7 +58,7 @@ class patterned {
       for (std::size_t line = 0; line < spread_; ++line)
         for (std::size_t w = 0; w < words_; ++w)
           sum += data[element_of(pattern_, thread % wave_) * words_ + 32 * line + w];
-      return static_cast<std::uint32_t>(sum * ((rounds + 1) * loads_in_round / spread_));
+      return static_cast<std::uint32_t>(sum * ((rounds + std::size_t{1}) * loads_in_round / spread_));
     });
   }
 

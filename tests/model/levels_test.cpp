@@ -25,10 +25,10 @@ struct machine {
 
   [[nodiscard]] double cycles(double bytes) const {
     double mean = memory_cycles;
-    for (auto c = caches.rbegin(); c != caches.rend(); ++c) {
-      const double over = bytes / static_cast<double>(c->bytes);
-      const double hits = c->gone_at == 0 ? 1 / (over * over) : (c->gone_at - over) / (c->gone_at - 1);
-      mean += std::clamp(hits, 0.0, 1.0) * (c->cycles - mean);
+    for (const auto& c : std::vector(caches.rbegin(), caches.rend())) {
+      const double over = bytes / static_cast<double>(c.bytes);
+      const double hits = c.gone_at == 0 ? 1 / (over * over) : (c.gone_at - over) / (c.gone_at - 1);
+      mean += std::clamp(hits, 0.0, 1.0) * (c.cycles - mean);
     }
     return mean;
   }

@@ -25,7 +25,7 @@ class browser {
   explicit browser(const std::string& program) {
     start(program);
     const json target = call("Target.createTarget", {{"url", "about:blank"}}).at("targetId");
-    session_ = call("Target.attachToTarget", {{"targetId", target}, {"flatten", true}}).at("sessionId");
+    page_id_ = call("Target.attachToTarget", {{"targetId", target}, {"flatten", true}}).at("sessionId");
     for (const std::string domain : {"Page", "Runtime", "Log", "Network"}) call(domain + ".enable");
     resize(1280);
   }
@@ -150,7 +150,7 @@ class browser {
 
   json call(const std::string& method, const json& params = json::object()) {
     json request{{"id", ++calls_}, {"method", method}, {"params", params}};
-    if (!session_.empty()) request["sessionId"] = session_;
+    if (!page_id_.empty()) request["sessionId"] = page_id_;
     const std::string bytes = request.dump() + '\0';
     if (::send(child_.socket, bytes.data(), bytes.size(), MSG_NOSIGNAL) < 0) lost();
     for (;;) {
@@ -188,7 +188,7 @@ class browser {
   temporary_folder folder_;
   std::string log_ = folder_ / "log";
   child child_;
-  std::string session_;
+  std::string page_id_;
   std::string unread_;
   json pointer_;
   int calls_ = 0;

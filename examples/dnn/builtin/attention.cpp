@@ -203,7 +203,7 @@ class planner {
 
   /// `change` alters the arguments.
   template <class Change>
-  [[nodiscard]] step helper_step(const char* name, dtype result, index threads, Change change) const {
+  [[nodiscard]] step helper_step(const char* name, dtype result, index threads, const Change& change) const {
     return step_of(
         {source::join({common_source(), bench::embedded::attention_helpers_hip()}), name, "attention_arguments"},
         config{}.type("element", op_.forward.q.type).type("result", result), {as_size(ceil_div(threads, 256)), 256},

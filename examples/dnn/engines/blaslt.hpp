@@ -126,9 +126,8 @@ class blaslt final : public engine {
     // The heuristic looks only at whether a pointer is null, and at its alignment.
     alignas(256) static char anywhere;
     addresses at;
-    at.slots.assign(
-        static_cast<std::size_t>(1 + std::max({op.bias.slot, op.a_scale.values.slot, op.b_scale.values.slot})),
-        &anywhere);
+    const int slots = 1 + std::max({op.bias.slot, op.a_scale.values.slot, op.b_scale.values.slot});
+    at.slots.assign(static_cast<std::size_t>(slots), &anywhere);
     BENCH_LT(MatmulPreference_t) made = nullptr;
     check(BENCH_LT(MatmulPreferenceCreate)(&made), "asking for a kernel");
     const std::shared_ptr<std::remove_pointer_t<decltype(made)>> wishes{made, BENCH_LT(MatmulPreferenceDestroy)};

@@ -76,7 +76,7 @@ row attend(rows& all, index batch, index head, index query) {
 
 /// An element of a row that `compute` makes from the first three coordinates; its last, if there are only three.
 template <class Compute>
-auto by_rows(Compute compute) {
+auto by_rows(const Compute& compute) {
   return [compute, latest = extents{}, values = row{}](const extents& position) mutable {
     if (latest.empty() || !std::equal(latest.begin(), latest.end(), position.begin())) {
       latest.assign(position.begin(), position.begin() + 3);
@@ -163,7 +163,7 @@ std::vector<expectation> expect(const attention_backward& op, memory& data) {
   const attention& f = op.forward;
   const auto all = std::make_shared<gradients>(op, data);
   const double pair_cost = 4.0 * static_cast<double>(f.q.dim(3) + f.v.dim(3)) + 100;
-  const auto one = [&](const tensor& t, index terms, auto compute) {
+  const auto one = [&](const tensor& t, index terms, const auto& compute) {
     return expectation{t, by_rows(compute), tolerance_of(f, t.type),
                        pair_cost * static_cast<double>(terms) / static_cast<double>(t.dim(3)), true};
   };

@@ -74,9 +74,9 @@ std::vector<extents> sampled_axes(const expectation& e, std::uint64_t seed) {
     if (largest <= 2) break;
     largest -= largest / 8 + 1;
   }
-  std::vector<extents> out;
+  std::vector<extents> out(counts.size());
   for (std::size_t axis = 0; axis < counts.size(); ++axis)
-    out.push_back(sampled(e.output.dims[axis], counts[axis], bench::portable::draw(seed, axis)));
+    out[axis] = sampled(e.output.dims[axis], counts[axis], bench::portable::draw(seed, axis));
   return out;
 }
 

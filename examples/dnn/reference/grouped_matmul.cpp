@@ -80,7 +80,7 @@ std::vector<expectation> expect(const grouped_matmul_backward& op, memory& data)
     return sum;
   };
   return {{op.d_weights, at, tolerance_of_products(op.tokens.type, op.d_weights.type, rows),
-           20.0 * static_cast<double>(rows / experts + 1)}};
+           20 * (static_cast<double>(rows) / static_cast<double>(experts) + 1)}};
 }
 
 }  // namespace dnn

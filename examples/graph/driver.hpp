@@ -10,9 +10,9 @@
 
 namespace graph_suite {
 
-class session {
+class driver {
  public:
-  session(const workload& all, bench::app::runner& cases) : asked_{all.asked}, given_{all.asked.common}, cases_{cases} {
+  driver(const workload& all, bench::app::runner& cases) : asked_{all.asked}, given_{all.asked.common}, cases_{cases} {
     // Files may share a graph's name, and an engine may be asked for twice.
     std::map<std::string, int> seen;
     for (const bench::candidate& c : cases.cases()) {
