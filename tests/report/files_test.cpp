@@ -88,6 +88,18 @@ TEST_CASE("the fixed keys are enough to read") {
   CHECK(r.check == check::passed);
 }
 
+TEST_CASE("a document is the tree that nlohmann's own builder makes, but for what is left out") {
+  for (const std::string& text :
+       {std::string{"7"}, std::string{R"({"a": [], "b": {"c": [[null], {}, -1, 2.5]}, "a": true, "": "\u0000"})"},
+        std::string(64, '[') + std::string(64, ']'), json_text({full_result()}, full_run())})
+    CHECK(detail::parse_json(text).dump() == json::parse(text).dump());
+  const auto keep = [](int depth, json::parse_event_t e, json& parsed) {
+    return parsed != 2 && (depth != 2 || e != json::parse_event_t::object_end);
+  };
+  CHECK(detail::parse_json(R"({"a": 2, "b": [1, {"c": 3}, 2], "d": {"e": {}, "f": 4}})", keep).dump() ==
+        R"({"b":[1],"d":{"f":4}})");
+}
+
 TEST_CASE("bad JSON is refused with its file and place") {
   const std::pair<std::string, std::string> bad[] = {
       {"", "it is empty"},

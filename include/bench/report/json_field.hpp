@@ -1,7 +1,7 @@
 // Typed access to parsed JSON, with errors that name the place.
 #pragma once
 
-#include <bench/report/json.hpp>
+#include <bench/report/json_tree.hpp>
 #include <limits>
 
 namespace bench::detail {
@@ -21,10 +21,14 @@ class json_field {
   json_field operator[](const char* key) const {
     if (missing_ != nullptr) return *this;
     if (!node_->is_object() && !node_->is_null()) expected("an object");
-    const auto found = node_->find(key);
-    json_field member = at(found == node_->end() ? *node_ : *found);
-    if (found == node_->end()) member.missing_ = key;
-    return member;
+    if (const auto* members = node_->get_ptr<const json::object_t*>()) {
+      const std::string_view wanted = key;  // `find` would take its length anew for each member
+      for (const auto& member : *members)
+        if (member.first == wanted) return at(member.second);
+    }
+    json_field absent = *this;
+    absent.missing_ = key;
+    return absent;
   }
 
   [[nodiscard]] json_field object() const {
@@ -143,19 +147,12 @@ class json_field {
   const char* missing_ = nullptr;
 };
 
-/// Parses a document. `keep` sees each event, as nlohmann's callback does. A syntax error names its line and column.
+/// Parses a document. `keep` sees each event: see `json_tree`. A syntax error names its line and column.
 inline json parse_json(std::string_view text, const json::parser_callback_t& keep = {}) {
   if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) reject("it is empty");
-  try {
-    return json::parse(text.begin(), text.end(), [&keep](int depth, json::parse_event_t event, json& parsed) {
-      // Copying a value recurses, so depth without a limit would overflow the stack.
-      if (depth > 64) reject("its values are nested more than 64 deep");
-      return !keep || keep(depth, event, parsed);
-    });
-  } catch (const json::exception& e) {
-    const std::string message = e.what();
-    reject("not valid JSON: %s", message.substr(message.find("] ") + 2, 300).c_str());
-  }
+  json_tree tree{keep};
+  json::sax_parse(text.begin(), text.end(), &tree);
+  return tree.take();
 }
 
 /// Runs `read`, and puts `place` before the message of a `usage_error`.
