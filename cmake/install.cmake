@@ -11,4 +11,16 @@ install(DIRECTORY examples/dnn/interface DESTINATION "${CMAKE_INSTALL_INCLUDEDIR
 install(FILES "${PROJECT_BINARY_DIR}/bench-config.cmake" "${PROJECT_BINARY_DIR}/bench-config-version.cmake"
               cmake/bench-targets.cmake cmake/bench-suite.cmake cmake/bench-embed.cmake cmake/bench-revision.cmake
         DESTINATION "${destination}")
-install(FILES LICENSE TYPE DOC)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_SOURCE_GENERATOR TGZ)
+  set(CPACK_VERBATIM_VARIABLES ON)
+  # The patterns are matched against whole paths, and the source may itself lie under a folder named build.
+  string(REGEX REPLACE "[][+.*()^$?|]" "\\\\\\0" source "${PROJECT_SOURCE_DIR}")
+  set(CPACK_SOURCE_IGNORE_FILES "^${source}/(\\.git|build[^/]*|CMakeUserPresets\\.json)(/|$)")
+  include(CPack)
+endif()
