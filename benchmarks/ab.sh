@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
-# ab.sh BIN: on a GPU, 20 runs of `bench-results ab` on a program against itself, and 3 against a build that does 3% more.
-set -euo pipefail
-bin=$1
+# On a GPU, 20 runs of `bench-results ab` on a program against itself, and 3 against a build that does 3% more.
+# shellcheck source=benchmarks/figure.sh
+source "$(dirname "$0")/figure.sh"
 
 # alarms RUNS NEW_PROGRAM
 alarms() {
   local count=0 code
   for _ in $(seq "$1"); do
     code=0
-    "$bin/bench-results" ab "$bin/planted-0" "$bin/$2" >&2 || code=$?
+    bench-results ab "$(command -v planted-0)" "$(command -v "$2")" >&2 || code=$?
     [ $code -le 1 ] || exit $code
     count=$((count + code))
   done
@@ -16,6 +16,6 @@ alarms() {
 }
 
 planted=$(alarms 3 planted-3)
+figure "alarms in 3 runs against 3% more work" "$planted" '= 3'
 same=$(alarms 20 planted-0)
-echo "against itself: $same alarms in 20 (target 0); against 3% more work: $planted in 3 (target 3)"
-[ "$same" = 0 ] && [ "$planted" = 3 ]
+figure "alarms in 20 runs of a program against itself" "$same" '= 0'

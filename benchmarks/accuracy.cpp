@@ -3,6 +3,7 @@
 #include <bench/bench.hpp>
 #include <bench/report/table.hpp>
 
+#include "figure.hpp"
 #include "subjects.hpp"
 #include "trace.hpp"
 
@@ -97,24 +98,24 @@ class others {
 
 std::string microseconds(double time_s) { return bench::detail::fixed_text(time_s * 1e6, 2); }
 
-/// Adds one cache mode's columns, and prints how it stands against the targets.
-bool judge(bench::table& t, const char* mode, const std::vector<bench::result>& ours, const std::vector<double>& truth,
-           double wall_s) {
-  std::size_t accurate = 0;
-  std::size_t precise = 0;
+/// Adds one cache mode's columns, and states its figures.
+void judge(bench::table& t, const std::string& mode, const std::vector<bench::result>& ours,
+           const std::vector<double>& truth, double wall_s) {
+  int accurate = 0;
+  int precise = 0;
   for (std::size_t i = 0; i < ours.size(); ++i) {
     const bench::statistics s = ours[i].stats();
     const bench::interval range = s.median_interval().value();
     const bool near = std::fabs(s.median() - truth[i]) <= std::fmax(0.03 * truth[i], 0.3e-6);
     accurate += near ? 1 : 0;
-    precise += range.high - range.low <= std::fmax(0.01 * s.median(), 0.05e-6) ? 1U : 0U;
-    t[std::string{"CUPTI "} + mode].cells[i] = microseconds(truth[i]);
-    t[std::string{"bench "} + mode].cells[i] = microseconds(s.median()) + (near ? "" : "!");
+    precise += range.high - range.low <= std::fmax(0.01 * s.median(), 0.05e-6) ? 1 : 0;
+    t["CUPTI " + mode].cells[i] = microseconds(truth[i]);
+    t["bench " + mode].cells[i] = microseconds(s.median()) + (near ? "" : "!");
   }
-  std::printf(
-      "%s: %zu of %zu within 3%% or 0.3 us of CUPTI; %zu intervals within 1%% or 0.05 us; %.3f s in all (target 1 s)\n",
-      mode, accurate, ours.size(), precise, wall_s);
-  return accurate == ours.size() && precise == ours.size() && wall_s <= 1;
+  const std::string all = "= " + std::to_string(ours.size());
+  figure(mode + ": kernels within 3% or 0.3 us of CUPTI", accurate, all);
+  figure(mode + ": intervals within 1% or 0.05 us", precise, all);
+  figure(mode + ": the time for them all, s", wall_s, "<= 1");
 }
 
 }  // namespace
@@ -152,16 +153,14 @@ int main() try {
     true_rotated.push_back(other.by_cupti(s, true));
   }
 
-  const bool warm_met = judge(t, "warm", warm, true_warm, warm_s);
-  const bool rotated_met = judge(t, "rotated", rotated, true_rotated, rotated_s);
+  judge(t, "warm", warm, true_warm, warm_s);
+  judge(t, "rotated", rotated, true_rotated, rotated_s);
   for (std::size_t i = 0; i < subjects.size(); ++i) {
     t["kernel, us"].cells[i] = label_of(subjects[i]);
     t["plain pair"].cells[i] = microseconds(plain[i]);
     t["write flush, gated pair"].cells[i] = microseconds(scrubbed[i]);
   }
   std::printf("\n%s", t.text().c_str());
-  return warm_met && rotated_met ? 0 : 1;
 } catch (const std::exception& e) {
-  std::fprintf(stderr, "accuracy: %s\n", e.what());
-  return 2;
+  return failure("measure-accuracy", e);
 }

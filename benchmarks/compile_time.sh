@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # How long nvcc takes over the smallest benchmark, as a ratio to a bare .cu file. Each is the least of five turns.
-set -euo pipefail
+# shellcheck source=benchmarks/figure.sh
+source "$(dirname "$0")/figure.sh"
 root=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -18,22 +19,15 @@ int main() {
 }
 CODE
 
-time_of() {
-  local label=$1 start
-  shift
-  start=$(date +%s%N)
-  nvcc -std=c++20 -O3 -arch=sm_90 -I "$root/include" -c -o "$scratch/out.o" "$@"
-  echo "$label $(($(date +%s%N) - start))"
-}
+compile() { nvcc -std=c++20 -O3 -arch=sm_90 -I "$root/include" -c -o "$scratch/out.o" "$@"; }
 
+bare=() header_only=() precompiled=()
 for _ in 1 2 3 4 5; do
-  time_of bare "$scratch/bare.cu"
-  time_of header-only "$scratch/minimal.cu"
-  time_of precompiled "$scratch/minimal.cu" -DBENCH_PRECOMPILED
-done | awk '
-  !($1 in least) || $2 < least[$1] { least[$1] = $2 }
-  END {
-    split("bare header-only precompiled", labels)
-    for (i = 1; i <= 3; i++) printf "%-12s %5.2f s  %.2fx\n", labels[i], least[labels[i]] / 1e9, least[labels[i]] / least["bare"]
-    print "target: 3.5x"
-  }'
+  bare+=("$(seconds_of compile "$scratch/bare.cu")")
+  header_only+=("$(seconds_of compile "$scratch/minimal.cu")")
+  precompiled+=("$(seconds_of compile "$scratch/minimal.cu" -DBENCH_PRECOMPILED)")
+done
+unit=$(least "${bare[@]}")
+figure "nvcc on a bare file, s" "$unit"
+figure "the smallest benchmark, over that" "$(calculate "$(least "${header_only[@]}") / $unit")" '<= 3.5'
+figure "the same with bench_precompile" "$(calculate "$(least "${precompiled[@]}") / $unit")"

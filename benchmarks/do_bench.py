@@ -38,7 +38,8 @@ def main() -> None:
     do_bench(launches["empty"])  # its one-off costs are left out, as bench's are
     start = time.perf_counter()
     medians_ms = {name: do_bench(launch, return_mode="median") for name, launch in launches.items()}
-    print(f"{torch.cuda.get_device_name()}; do_bench took {time.perf_counter() - start:.2f} s in all")
+    print(f"figure\tdo_bench on the 14 kernels, s\t{time.perf_counter() - start}\t")
+    print(torch.cuda.get_device_name())
     for name, median_ms in medians_ms.items():
         print(f"{name:14}{median_ms * 1e3:8.2f} us")
 

@@ -1,14 +1,12 @@
 // The time and memory in which `bench-results fleet` judges 4,096 simulated GPUs of 50 cases each, beside the time that
 // `cat` takes to read their files. Eight GPUs are 7% slow in one case, and all have 1% of noise.
 // usage: measure-fleet [GPUS], with bench-results beside it. The files, about 1 GB, go in TMPDIR.
-#include <fcntl.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-
 #include <bench/report/json.hpp>
-#include <chrono>
-#include <filesystem>
 #include <fstream>
+
+#include "cost.hpp"
+#include "figure.hpp"
+#include "support/files.hpp"
 
 namespace {
 
@@ -58,47 +56,30 @@ void write_fleet(const std::string& folder, int gpus) {
   gathered << "\n]\n";
 }
 
-/// Prints what a command cost. Its output is discarded.
-void time_command(const char* label, std::vector<std::string> command) {
-  std::vector<char*> words(command.size() + 1);
-  for (std::size_t i = 0; i < command.size(); ++i) words[i] = command[i].data();
-  const auto start = std::chrono::steady_clock::now();
-  const pid_t child = ::fork();
-  if (child == 0) {
-    ::dup2(::open("/dev/null", O_WRONLY), STDOUT_FILENO);
-    ::execvp(words[0], words.data());
-    std::_Exit(127);
-  }
-  int status = 0;
-  rusage used{};
-  if (::wait4(child, &status, 0, &used) < 0 || !WIFEXITED(status) || WEXITSTATUS(status) > 1)
-    throw std::runtime_error{command[0] + " failed"};
-  const auto in_s = [](timeval t) { return static_cast<double>(t.tv_sec) + 1e-6 * static_cast<double>(t.tv_usec); };
-  std::printf("%-22s %5.2f s (%5.2f s of CPU), %4ld MiB\n", label,
-              bench::seconds{std::chrono::steady_clock::now() - start}.count(),
-              in_s(used.ru_utime) + in_s(used.ru_stime), used.ru_maxrss / 1024);
-}
-
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   const int gpus = argc > 1 ? std::stoi(argv[1]) : 4096;
-  const std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("bench-results");
-  const std::string folder = std::filesystem::temp_directory_path() / text("measure-fleet-%d", getpid());
-  write_fleet(folder, gpus);
-  std::printf("%d GPUs x %d cases, %ju MiB of JSON. Target: 5 s and 1 GB\n", gpus, cases,
-              std::filesystem::file_size(folder + "/gathered.json") >> 20);
-  time_command("cat", {"cat", folder + "/gathered.json"});
+  const test::temporary_folder folder;
+  write_fleet(folder.path(), gpus);
+  std::printf("%d GPUs x %d cases, %ju MiB of JSON, which cat reads in %.2f s\n", gpus, cases,
+              std::filesystem::file_size(folder / "gathered.json") >> 20,
+              cost_of({"cat", folder / "gathered.json"}).wall_s);
   int mistakes = 0;
-  for (const auto& [label, source] : {std::pair{"a file for each GPU", "/parts"}, {"one file", "/gathered.json"}}) {
-    time_command(label, {program, "fleet", folder + source, "--floor", "60", "--json", folder + "/verdict", "--report",
-                         folder + "/page.html"});
-    const bench::json devices = bench::json::parse(std::ifstream{folder + "/verdict"}).at("devices");
+  for (const auto& [label, source] : {std::pair{"a file for each GPU", "parts"}, {"one file", "gathered.json"}}) {
+    // It exits with 1, since some GPUs are slow.
+    const cost c = cost_of({bench_results(), "fleet", folder / source, "--floor", "60", "--json", folder / "verdict",
+                            "--report", folder / "page.html"},
+                           1);
+    figure(text("%s: time, s", label), c.wall_s, "< 5");
+    figure(text("%s: CPU time, s", label), c.cpu_s);
+    figure(text("%s: memory, GB", label), c.peak_mib * bench::Mi / 1e9, "< 1");
+    const bench::json devices = bench::json::parse(std::ifstream{folder / "verdict"}).at("devices");
     mistakes += std::abs(gpus - static_cast<int>(devices.size()));
     for (const bench::json& d : devices)
       mistakes += d.at("passed") == is_planted(std::stoi(d.at("id").get<std::string>().substr(4), nullptr, 16)) ? 1 : 0;
   }
-  std::printf("GPUs misjudged: %d\n", mistakes);
-  std::filesystem::remove_all(folder);
-  return mistakes == 0 ? 0 : 1;
+  figure(text("GPUs misjudged, of %d", gpus), mistakes, "= 0");
+} catch (const std::exception& e) {
+  return failure("measure-fleet", e);
 }

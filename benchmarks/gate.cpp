@@ -2,6 +2,8 @@
 #include <bench/store/rounds.hpp>
 #include <random>
 
+#include "figure.hpp"
+
 namespace {
 
 using namespace bench::store;
@@ -36,7 +38,7 @@ bool caught(const gate_report& report) {
                      [](const finding& f) { return f.identity == "0" && f.verdict == verdict::slower; });
 }
 
-void stored_runs(const world& w, int trials) {
+void stored_runs(const world& w, int trials, bool has_targets = false) {
   std::mt19937_64 random{1};
   const auto three = [&](double planted) {
     return side{simulate(w, planted, random), simulate(w, planted, random), simulate(w, planted, random)};
@@ -49,6 +51,9 @@ void stored_runs(const world& w, int trials) {
     catches += caught(compare_runs(baseline, three(0.1))) ? 1 : 0;
   }
   std::printf("  %-48s %5d alarms %6d caught\n", w.name, alarms, catches);
+  if (!has_targets) return;
+  figure(std::string{w.name} + ": false alarms, percent", 100.0 * alarms / trials, "< 5");
+  figure(std::string{w.name} + ": a planted 10% caught, percent", 100.0 * catches / trials, "= 100");
 }
 
 void paired_rounds(const world& w, int trials) {
@@ -77,8 +82,8 @@ int main(int argc, char** argv) {
     return 2;
   }
   std::printf("compare, three runs a side: %d unchanged trials, and %d with one case 10%% slower\n", trials, trials);
-  for (const world& w : {world{"500 cases, 1% between runs", 500, 0.01},
-                         {"500 cases, 1% that a whole run shares", 500, 0, 0.01},
+  stored_runs({"500 cases, 1% between runs", 500, 0.01}, trials, true);
+  for (const world& w : {world{"500 cases, 1% that a whole run shares", 500, 0, 0.01},
                          {"500 cases, 0.7% of each kind", 500, 0.007, 0.007},
                          {"500 cases, 1%, and ten of them 5%", 500, 0.01, 0, 5},
                          {"10 cases, 1%", 10, 0.01},

@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# graphs.sh check|resnet|memory [FLAG...]: bench-graph against a target. The programs are taken from the PATH, and the
-# flags go to bench-graph.
-set -euo pipefail
-target=$1
-shift
+# graphs.sh check|public|resnet|memory [FLAG...]: bench-graph against a target. The flags go to bench-graph.
+# `public` takes its graphs from the folder that PUBLIC_GRAPHS names.
+# shellcheck source=benchmarks/figure.sh
+source "$(dirname "$0")/figure.sh"
+target=${1:-}
+shift || true
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 
@@ -82,8 +83,18 @@ memory_graphs() {
     "$(node BatchnormInference '' x=1 mean=2 inv_variance=3 scale=4 bias=5 y=6)"
 }
 
-# The columns of -o's CSV: 2 is the graph, 7 the engine, 9 the verdict, 10 the median in ms, and 19 GB/s.
-measure() { bench-graph --quiet --graph "$folder/*.json" -o "$folder/rows.csv" "$@" | grep -E '^(failed|error|skipped):' || true; }
+# measure FOLDER FLAG...: writes -o's CSV, in which column 2 is the graph, 7 the engine, 9 the verdict, 10 the median in
+# ms, and 19 GB/s. A row that went wrong shows there, and so does not end the script.
+rows=$folder/rows.csv
+measure() { bench-graph --quiet --validate reference -o "$rows" --graph "$@" || [ -s "$rows" ]; }
+
+# column GRAPH ENGINE NUMBER: nan unless that row passed its validation.
+column() { awk -F, -v g="$1" -v e="$2" -v n="$3" '$2 == g && $7 == e && $9 == "passed" { x = $n } END { print x == "" ? "nan" : x }' "$rows"; }
+
+# ratio A B
+ratio() { if [[ $1$2 == *nan* ]]; then echo nan; else calculate "$1 / $2"; fi; }
+
+names() { basename -s .json "$folder"/*.json; }
 
 case $target in
   check)
@@ -96,28 +107,44 @@ case $target in
         echo "$text" >"$folder/$count/$i.json"
       done
       tar -czf "$folder/$count.tar.gz" -C "$folder" $count
-      /usr/bin/time -f "$count graphs: %e s, at most %M KiB" bench-graph --check --graph "$folder/$count.tar.gz" "$@" | tail -1
+      command time -o "$folder/$count.cost" -f '%e %M' bench-graph --check --graph "$folder/$count.tar.gz" "$@" | tail -1
     done
+    read -r seconds kib <"$folder/1000.cost"
+    read -r _ kib_for_more <"$folder/10000.cost"
+    figure "--check of 1,000 graphs in a tarball, s" "$seconds" '< 1'
+    # To two decimals, because the peak varies by some pages between equal runs.
+    figure "its memory for 10,000 graphs, over that for 1,000" "$(printf %.2f "$(ratio "$kib_for_more" "$kib")")" '<= 1'
+    ;;
+  public)
+    measure "${PUBLIC_GRAPHS:?}" --engine builtin "$@"
+    files=$(find "$PUBLIC_GRAPHS" -name '*.json' | wc -l)
+    passed=$(grep -c ',success,passed,' "$rows" || true)
+    contradictory=$(grep -c 'contradicts itself' "$rows" || true)
+    figure "files that contradict themselves" "$contradictory" '<= 1'
+    figure "files validated, of the others" "$passed" "= $((files - contradictory))"
     ;;
   resnet)
     resnet_graphs
-    measure --engine "${ENGINES:-pytorch,builtin}" --validate reference --timer gpu --iters 10 "$@"
-    awk -F, '$7 != "builtin" { if ($10 + 0 > 0) theirs[$2] = $10; next } $9 != "passed" { next }
-      $2 in theirs { printf "%-24s %8.1f us %5.2f\n", $2, 1000 * $10, theirs[$2] / $10; logs += log(theirs[$2] / $10); ++n }
-      END { if (n) printf "builtin over pytorch, geometric mean of %d: %.2f (target: 0.5 over all 23)\n", n, exp(logs / n); exit n != 23 }' "$folder/rows.csv"
+    measure "$folder" --engine pytorch,builtin --timer gpu --iters 10 "$@"
+    product=1
+    for name in $(names); do
+      speed=$(ratio "$(column "$name" pytorch 10)" "$(column "$name" builtin 10)")
+      echo "$name: $speed"
+      if [[ $product$speed == *nan* ]]; then product=nan; else product=$(calculate "$product * $speed"); fi
+    done
+    [ "$product" = nan ] || product=$(calculate "$product ^ (1 / $(names | wc -l))")
+    figure "builtin over pytorch, geometric mean of $(names | wc -l) convolutions" "$product" '>= 0.5'
     ;;
   memory)
     memory_graphs
-    measure --engine builtin --validate reference --timer gpu --iters 10 "$@"
-    test -f "$folder/rows.csv"
+    measure "$folder" --engine builtin --timer gpu --iters 10 "$@"
     copy=$(bench-stream --filter '^copy' --type fp32 --csv - |
-      awk -F, 'NR == 1 { for (i = 1; i <= NF; ++i) at[$i] = i; next }
-        $at["median_s"] > 0 && $at["bytes"] / $at["median_s"] > best { best = $at["bytes"] / $at["median_s"] } END { print best / 1e9 }')
-    awk -F, -v copy="$copy" 'NR == 1 { printf "stream copy: %.0f GB/s (target: 0.80 of it)\n", copy; next }
-      { printf "%-32s %-8s %6.0f GB/s %5.2f\n", $2, $9, $19, $19 / copy }' "$folder/rows.csv"
+      awk -F, 'NR == 1 { for (i = 1; i <= NF; ++i) at[$i] = i; next } { print $at["bytes"] / $at["median_s"] / 1e9 }')
+    figure "stream copy, GB/s" "$copy"
+    for name in $(names); do figure "$name, over that" "$(ratio "$(column "$name" builtin 19)" "$copy")" '>= 0.8'; done
     ;;
   *)
-    echo "graphs.sh: the target is check, resnet or memory" >&2
+    echo "graphs.sh: the target is check, public, resnet or memory" >&2
     exit 2
     ;;
 esac

@@ -4,6 +4,8 @@
 #include <bench/backend/cuda.hpp>
 #include <bench/bench.hpp>
 
+#include "figure.hpp"
+
 namespace {
 
 constexpr int side = 4096;
@@ -93,11 +95,13 @@ int main() try {
   const summary same = study(gpu, "the same work", plain, plain, bench::outcome::tied);
   const summary more = study(gpu, "1.6% more work", plain, larger, bench::outcome::slower);
   require(cublasDestroy(library));
-  const bool met = same.ratios.min() >= 0.998 && same.ratios.max() <= 1.002 && more.as_expected == trials &&
-                   std::fmax(same.longest_s, more.longest_s) <= 0.5;
-  std::printf("target (0.998 to 1.002, 30 of 30 slower, 0.5 s a trial): %s\n", met ? "met" : "MISSED");
-  return met ? 0 : 1;
+  figure("the same work: the least ratio", same.ratios.min(), "1 +- 0.2%");
+  figure("the same work: the greatest ratio", same.ratios.max(), "1 +- 0.2%");
+  figure("the same work: trials called tied", same.as_expected);
+  figure("1.6% more work: the least ratio", more.ratios.min());
+  figure("1.6% more work: the greatest ratio", more.ratios.max());
+  figure("1.6% more work: trials called slower", more.as_expected, "= " + std::to_string(trials));
+  figure("the longest trial, s", std::fmax(same.longest_s, more.longest_s), "<= 0.5");
 } catch (const std::exception& e) {
-  std::fprintf(stderr, "paired: %s\n", e.what());
-  return 2;
+  return failure("measure-paired", e);
 }

@@ -1,10 +1,9 @@
 // What a report of 10,000 results costs: the time to write it, its size, and the time that Chromium takes to open it.
 // usage: measure-report [CHROMIUM], with bench-results beside it. The files go in TMPDIR.
-#include <sys/resource.h>
-
 #include <bench/report/json.hpp>
-#include <chrono>
 
+#include "cost.hpp"
+#include "figure.hpp"
 #include "report/browser.hpp"
 
 namespace {
@@ -45,78 +44,61 @@ bench::result invented(const shape& s, int i, std::mt19937& random) {
   return r;
 }
 
-/// Returns the names of the files, each after a space.
-std::string save(const shape& s, const test::temporary_folder& folder) {
+/// Returns the names of the files.
+std::vector<std::string> save(const shape& s, const test::temporary_folder& folder) {
   std::mt19937 random{1};
-  std::string names;
+  std::vector<std::string> names;
   for (int run = 0; run < s.runs; ++run) {
     const std::string id = "run" + std::to_string(run);
     std::vector<bench::result> results(static_cast<std::size_t>(total / s.runs));
     for (std::size_t i = 0; i < results.size(); ++i) results[i] = invented(s, static_cast<int>(i), random);
     const std::string started = bench::detail::text("2026-%02d-%02dT12:00:00Z", 1 + run / 25, 1 + run % 25);
     test::write_file(folder / id + ".json", bench::json_text(results, {id, started, "host"}));
-    names += " " + folder / id + ".json";
+    names.push_back(folder / id + ".json");
   }
   return names;
 }
 
-/// Of the programs that have ended. It leaves out any wait for a core on a busy machine.
-double children_cpu_s() {
-  rusage used{};
-  ::getrusage(RUSAGE_CHILDREN, &used);
-  return static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-         1e-6 * static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec);
-}
-
-struct cost {
-  double wall_s;
-  double cpu_s;
-};
-
-cost median_of_five(const std::function<void()>& work) {
-  std::vector<double> wall_s;
-  std::vector<double> cpu_s;
+/// The median of five.
+double seconds_to_open(test::browser& chromium, const std::string& page) {
+  std::vector<double> times_s;
   for (int i = 0; i < 5; ++i) {
-    const double cpu_before_s = children_cpu_s();
     const auto start = std::chrono::steady_clock::now();
-    work();
-    wall_s.push_back(bench::seconds{std::chrono::steady_clock::now() - start}.count());
-    cpu_s.push_back(children_cpu_s() - cpu_before_s);
+    chromium.open(page);
+    times_s.push_back(bench::seconds{std::chrono::steady_clock::now() - start}.count());
   }
-  return {bench::statistics{wall_s}.median(), bench::statistics{cpu_s}.median()};
+  return bench::statistics{times_s}.median();
 }
 
-void run(const std::vector<std::string>& words) {
-  std::string command;
-  for (const std::string& word : words) bench::detail::append(command, " ", word);
-  const test::finished done = test::shell(command);
-  if (done.code != 0) throw std::runtime_error{command + " failed: " + done.err};
+std::vector<std::string> command(std::vector<std::string> words, const std::vector<std::string>& files) {
+  words.insert(words.begin(), bench_results());
+  words.insert(words.end(), files.begin(), files.end());
+  return words;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("bench-results");
   test::browser chromium{argc > 1 ? argv[1] : "chromium"};
-  std::printf("%-26s %17s %17s %8s %8s\n", "10,000 results, as", "from JSON (CPU)", "from SQLite (CPU)", "size",
-              "opens");
   for (const shape& s : {shape{"25 benchmarks of 10 lines", 1, 25, 10}, shape{"one benchmark of 2 lines", 1, 1, 2},
                          shape{"two runs, compared", 2, 25, 10}, shape{"a history of 100 runs", 100, 5, 2}}) {
     const test::temporary_folder folder;
-    const std::string files = save(s, folder);
+    const std::vector<std::string> files = save(s, folder);
     const std::string page = folder / "page.html";
     const std::string db = folder / "all.db";
-    run({program, "import", files, "--db", db});
-    const cost from_db = median_of_five([&] { run({program, "report", db, "-o", page}); });
-    const cost from_json = median_of_five([&] { run({program, "report", files, "-o", page}); });
-    const double open_s = median_of_five([&] { chromium.open(page); }).wall_s;
+    cost_of(command({"import", "--db", db}, files));
+    const cost from_db = median_cost_of(command({"report", "-o", page}, {db}));
+    const cost from_json = median_cost_of(command({"report", "-o", page}, files));
+    const double open_s = seconds_to_open(chromium, page);
     if (!chromium.problems.empty()) throw std::runtime_error{"the page has an error: " + chromium.problems[0]};
     if (chromium.evaluate("data.cases.length") != total) throw std::runtime_error{"the page lacks some results"};
-    std::printf("%-26s %6.2f s (%.2f s) %6.2f s (%.2f s) %5.1f MB %6.2f s\n", s.label, from_json.wall_s,
-                from_json.cpu_s, from_db.wall_s, from_db.cpu_s,
-                static_cast<double>(std::filesystem::file_size(page)) / 1e6, open_s);
+    const std::string label = s.label;
+    std::printf("%s: %.2f s of CPU from JSON, and %.2f s from SQLite\n", s.label, from_json.cpu_s, from_db.cpu_s);
+    for (const auto& [source, took] : {std::pair{"JSON", from_json}, {"SQLite", from_db}})
+      figure(label + ": written from " + source + ", s", took.wall_s, "< 2");
+    figure(label + ": size, MB", static_cast<double>(std::filesystem::file_size(page)) / 1e6, "< 10");
+    figure(label + ": opened, s", open_s, "< 2");
   }
 } catch (const std::exception& e) {
-  std::fprintf(stderr, "measure-report: %s\n", e.what());
-  return 1;
+  return failure("measure-report", e);
 }

@@ -4,6 +4,7 @@
 #include <bench/backend/cuda.hpp>
 #include <thread>
 
+#include "figure.hpp"
 #include "roofline/fma_kernel.hpp"
 #include "roofline/matrix_kernel.hpp"
 
@@ -102,11 +103,6 @@ bench::result rested(bench::device& gpu, const Params& p, std::vector<bench::res
 
 double tflops(const bench::result& r) { return r.work.flops.value_or(0) / r.median_s() / 1e12; }
 
-bool report(const char* what, double found, double target) {
-  std::printf("%s: %.1f, target %.1f: %s\n", what, found, target, found >= target ? "met" : "MISSED");
-  return found >= target;
-}
-
 /// From the CUDA programming guide's table of arithmetic throughput.
 double fp32_flops_per_cycle(const std::string& arch) { return arch == "sm_80" ? 128 : 256; }
 
@@ -139,15 +135,12 @@ int main() try {
 
   const bench::value* per_cycle = bench::find(fp32.figures, "flops_per_cycle_per_cu");
   if (per_cycle == nullptr) throw bench::error{"the fp32 kernel gave no clock: " + fp32.reason};
-  std::puts("");
-  const bool met[] = {
-      report("fp32 FMA, percent of the peak at the measured clock",
-             100 * per_cycle->real() / fp32_flops_per_cycle(gpu.info().arch), 95),
-      report("bf16 matrix peak against cuBLASLt's best GEMM, TFLOP/s", tflops(peak), best_tflops),
-      report("the same, sustained", tflops(held_peak), tflops(held_gemm)),
-  };
-  return met[0] && met[1] && met[2] ? 0 : 1;
+  figure("fp32 FMA, percent of the peak at the measured clock",
+         100 * per_cycle->real() / fp32_flops_per_cycle(gpu.info().arch), ">= 95");
+  figure("the bf16 matrix peak, TFLOP/s", tflops(peak));
+  figure("cuBLASLt's best GEMM, TFLOP/s", best_tflops);
+  figure("the peak over that GEMM", tflops(peak) / best_tflops, ">= 1");
+  figure("the same, sustained", tflops(held_peak) / tflops(held_gemm), ">= 1");
 } catch (const std::exception& e) {
-  std::fprintf(stderr, "roofs: %s\n", e.what());
-  return 2;
+  return failure("measure-roofs", e);
 }

@@ -25,3 +25,12 @@ endforeach()
 
 bench_command_test("examples: the recipe" "${bin}/bench-stream" --config "${PROJECT_SOURCE_DIR}/examples/stream/sizes.toml" --device cpu --list)
 set_tests_properties("examples: the recipe" PROPERTIES PASS_REGULAR_EXPRESSION "^(read type=fp32 [^\n]*\n)+$")
+
+if(TARGET bench::hip)
+  set(name "examples: bench-transfer ends with its fit")
+  bench_command_test("${name}" env LD_PRELOAD=$<TARGET_FILE:fake_hip> "${bin}/bench-transfer" --device hip --filter host_copy
+                     --bytes 4Ki,64Ki --repeat 3)
+  set_tests_properties("${name}" PROPERTIES PASS_REGULAR_EXPRESSION "The fit of time.*both +pageable")
+endif()
+
+bench_command_test("benchmarks: figures are held against their targets" "${CMAKE_CURRENT_SOURCE_DIR}/benchmarks.sh")

@@ -1,6 +1,7 @@
 // The stream suite's copy, triad and read at their default size, as ratios to the runtime's own copy.
 #include <bench/app/devices.hpp>
 
+#include "figure.hpp"
 #include "stream/kernel.hpp"
 
 namespace {
@@ -33,13 +34,10 @@ int main(int argc, char** argv) try {
                                         bench::run<stream::kernel<float, operation::read>>(*d, p)};
   bench::print(rows);
   const double peer = std::fmax(bandwidth(rows[0]), bandwidth(rows[1]));
-  const double copy = bandwidth(rows[2]) / peer;
-  const double triad = bandwidth(rows[3]) / peer;
-  const double read = bandwidth(rows[4]) / peer;
-  std::printf("\nof the runtime's copy: copy %.3f (target 0.99), triad %.3f and read %.3f (target above 1)\n", copy,
-              triad, read);
-  return copy >= 0.99 && triad > 1 && read > 1 ? 0 : 1;
+  figure("the runtime's copy, GB/s", peer / 1e9);
+  figure("copy, over that", bandwidth(rows[2]) / peer, ">= 0.99");
+  figure("triad, over that", bandwidth(rows[3]) / peer, "> 1");
+  figure("read, over that", bandwidth(rows[4]) / peer, "> 1");
 } catch (const std::exception& e) {
-  std::fprintf(stderr, "stream-vs-memcpy: %s\n", e.what());
-  return 2;
+  return failure("measure-stream", e);
 }

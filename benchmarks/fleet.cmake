@@ -1,6 +1,0 @@
-if(TARGET bench-results)
-  add_executable(measure-fleet fleet.cpp)
-  add_dependencies(measure-fleet bench-results)
-  target_link_libraries(measure-fleet PRIVATE bench::report)
-  target_compile_options(measure-fleet PRIVATE -O0)
-endif()

@@ -1,5 +1,0 @@
-if(TARGET layers_problems)
-  add_executable(measure-layers layers.cpp)
-  target_link_libraries(measure-layers PRIVATE layers_problems stream_kernels)
-  target_compile_options(measure-layers PRIVATE -O0)
-endif()

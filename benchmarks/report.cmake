@@ -1,7 +1,0 @@
-if(TARGET bench-results)
-  add_executable(measure-report report.cpp)
-  add_dependencies(measure-report bench-results)
-  target_include_directories(measure-report PRIVATE "${PROJECT_SOURCE_DIR}/tests")
-  target_link_libraries(measure-report PRIVATE bench::report)
-  target_compile_options(measure-report PRIVATE -O0)
-endif()

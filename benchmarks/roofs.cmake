@@ -1,5 +1,0 @@
-if(TARGET bench::cuda AND TARGET CUDA::cublasLt)
-  add_executable(measure-roofs roofs.cpp)
-  target_link_libraries(measure-roofs PRIVATE bench::cuda CUDA::cublasLt roofline_kernels)
-  bench_precompile(measure-roofs)
-endif()
