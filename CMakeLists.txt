@@ -9,6 +9,7 @@ option(BENCH_TESTS "Build the tests (needs Catch2 and the examples)" OFF)
 option(BENCH_BENCHMARKS "Build the programs that measure bench itself (needs the examples)" OFF)
 option(BENCH_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 option(BENCH_WERROR "Treat warnings in bench's own programs as errors" OFF)
+option(BENCH_SANITIZE "Build bench's own programs and tests with AddressSanitizer and UBSan" OFF)
 
 set(bench_include_dir "${PROJECT_SOURCE_DIR}/include")
 include(cmake/bench-targets.cmake)

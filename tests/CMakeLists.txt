@@ -51,6 +51,10 @@ function(bench_missing_test name missing)
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+if(BENCH_SANITIZE)
+  # These two run compilers, and the kernels that one of them runs are always sanitized.
+  list(FILTER folders EXCLUDE REGEX "/(kernels|packaging)/CMakeLists.txt$")
+endif()
 foreach(folder IN LISTS folders)
   get_filename_component(folder "${folder}" DIRECTORY)
   add_subdirectory("${folder}")

@@ -8,4 +8,6 @@ set(headers_6_2 "${BENCH_TOOLCHAINS}/hip-6.2-headers")
 set(headers_7_1 "${BENCH_TOOLCHAINS}/hip-7.1-headers")
 
 include(simulated.cmake)
-include(versions.cmake)
+if(NOT BENCH_SANITIZE)
+  include(versions.cmake)
+endif()

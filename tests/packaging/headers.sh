@@ -6,5 +6,5 @@ shift
 cd "$(dirname "$0")/../../include"
 find bench -name '*.hpp' | grep -E "$pattern" | sort | while read -r header; do
   echo "$header"
-  echo "#include <$header>" | "$@" -std=c++20 -Wall -Wextra -Werror -I. -fsyntax-only -x c++ -
+  "$@" -std=c++20 -Wall -Wextra -Werror -I. -fsyntax-only -c "-DHEADER=<$header>" -x c++ ../tests/packaging/header.in
 done
