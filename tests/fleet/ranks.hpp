@@ -48,7 +48,8 @@ TEST_CASE("a card that crashes, is wrong or cannot be opened holds up no other")
   CHECK(run.code == 1);
   CHECK_THAT(run.err, says("device 2: it has fallen off the bus") && says("wrong: copy gigabytes=2 on " + host()));
   const std::string found = "GPU-0 failed, GPU-1 wrong, GPU-4 slow; ";
-  for (const char* source : {"a.json", "a.db", "a.json a.db a.parts"})
+  CHECK(d.run("bench-results import a.db --db copy.db && bench-results export a.db --json copy.json").code == 0);
+  for (const char* source : {"a.json", "a.db", "copy.db", "copy.json", "a.json a.db a.parts"})
     CHECK(d.findings(source) == found + host() + ", device 2: it has fallen off the bus");
   CHECK(d.findings("a.parts") == found + "device 2 on " + host() + " never reported");
   CHECK_THAT(d.text("a.html"), says("class=\"gpu slow\"") && says("class=\"gpu broken\"") && says("<svg"));

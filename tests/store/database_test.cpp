@@ -3,7 +3,9 @@
 #include <bench/store/database.hpp>
 #include <csignal>
 
+#include "old_files.hpp"
 #include "report/example.hpp"
+#include "round_trips.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 
@@ -139,6 +141,33 @@ TEST_CASE("a merge adds only the results that a run lacks") {
   CHECK(db.merge({{full_run(), {full_result(), full_result()}}}) == 0);
   CHECK(db.merge({{full_run(), {full_result(), {.name = "resumed"}, full_result()}}}) == 1);
   CHECK(db.results_of("abc").size() == 3);
+  for (const char* uuid : {"GPU-2", "GPU-3"})
+    CHECK(db.merge({{full_run(), {{.status = status::oom, .device = {.uuid = uuid}}}}}) == 1);
+}
+
+TEST_CASE("a finished run that gains a result is incomplete until it has its new summary") {
+  database db = database::in_memory("memory");
+  run_results first{full_run(), {full_result()}};
+  first.run.summary = "1 in all";
+  db.merge({first});
+  db.add("abc", {.name = "further"});
+  CHECK_FALSE(db.runs().at(0).complete);
+  db.finish_run("abc", "2 in all");
+  first.run.complete = false;
+  db.merge({first});
+  CHECK(db.runs().at(0).complete);
+  CHECK(db.runs().at(0).summary == "2 in all");
+}
+
+TEST_CASE("a run with no result is selected, unless the filter is about results") {
+  database db = database::in_memory("memory");
+  db.merge({{full_run("dead"), {}}, {full_run(), {full_result()}}});
+  CHECK(db.select().size() == 2);
+  CHECK(db.select({.until = "2026-01"}).size() == 2);
+  CHECK(db.select({.runs = {"abc"}}).size() == 1);
+  CHECK(db.select({.names = {"triad"}}).size() == 1);
+  CHECK(db.select({.since = "2026-02"}).empty());
+  CHECK(db.select({.until = "2025"}).empty());
 }
 
 TEST_CASE("a database in a folder that cannot be written can be read") {

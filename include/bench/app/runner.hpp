@@ -205,7 +205,7 @@ class isolated_runner final : public runner {
       return;
     }
     json cases = json::array();
-    for (const candidate& c : local->cases()) cases.push_back(json::array({c.name, detail::json_of(c.params)}));
+    for (const candidate& c : local->cases()) cases.push_back(json::array({c.name, detail::params_json(c.params)}));
     parent.send(detail::dump({{"device", detail::json_of(local->device())}, {"cases", cases}}));
     for (std::string line; !(line = parent.receive().value_or("")).empty();) {
       if (line.front() == '[') {

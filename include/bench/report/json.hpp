@@ -30,7 +30,7 @@ json name_or_null(const std::optional<Enum>& e) {
 }
 
 inline json json_of(const std::optional<interval>& range) {
-  return range ? json::array({range->low, range->high}) : json();
+  return range && is_finite(range->low) && is_finite(range->high) ? json::array({range->low, range->high}) : json();
 }
 
 /// A whole count is written without a decimal point.
@@ -52,6 +52,16 @@ inline json json_of(const record& r) {
     }
   }
   return out;
+}
+
+/// JSON has no infinity, and null would make one case of p=inf and p=-inf. So these are kept as their text.
+inline value stored_parameter(const value& v) {
+  return v.type() == value::kind::real && !is_finite(v.real()) && v.text().ends_with("inf") ? value{v.text()} : v;
+}
+
+inline json params_json(record params) {
+  for (entry& e : params) e.value = stored_parameter(e.value);
+  return json_of(params);
 }
 
 inline json json_of(const device_info& d) {
@@ -130,15 +140,35 @@ inline json roofline_json(const result& r) {
           {"peak_source", unless_unknown(limits.source)}};
 }
 
+/// Refuses a result that no reader would take, since one such would spoil its whole file.
+inline void require_storable(const result& r) {
+  const auto not_negative = [&r](const char* what, double x) {
+    if (is_finite(x) && x < 0) reject("%s cannot be saved: its %s is %g", r.name.c_str(), what, x);
+  };
+  for (const double sample : r.samples_s)
+    if (!is_finite(sample) || sample <= 0) reject("%s cannot be saved: a sample is %g", r.name.c_str(), sample);
+  if (r.method.sustain && !is_finite(r.method.sustain->count()))
+    reject("%s cannot be saved: its sustain is %g", r.name.c_str(), r.method.sustain->count());
+  not_negative("flops", r.work.flops.value_or(0));
+  not_negative("bytes", r.work.bytes.value_or(0));
+  not_negative("memory roof", r.roofs ? r.roofs->bytes_per_s.value_or(0) : 0);
+  not_negative("compute roof", r.roofs ? r.roofs->flops_per_s.value_or(0) : 0);
+  not_negative("device's index", r.device.index);
+  not_negative("device's compute_units", r.device.compute_units);
+  not_negative("device's wave_size", r.device.wave_size);
+  not_negative("other_processes", r.telemetry.other_processes.value_or(0));
+}
+
 /// What was measured, without the figures that follow from it.
 inline json measured_json(const result& r) {
+  require_storable(r);
   json warnings = json::array();
   for (const warning& w : r.warnings) warnings.push_back(w.code + ": " + w.message);
   json out = json::object();
   // An ordered object copies its members whenever it grows.
   out.get_ref<json::object_t&>().reserve(28);
   out["name"] = r.name;
-  out["params"] = json_of(r.params);
+  out["params"] = params_json(r.params);
   out["status"] = name_of(r.status);
   out["reason"] = unless_unknown(r.reason);
   out["device"] = json_of(r.device);
@@ -168,6 +198,13 @@ inline json measured_json(const result& r) {
 /// On one line, unless there is an `indent`. NaN becomes null, and a byte that is not UTF-8 becomes U+FFFD.
 inline std::string dump(const json& j, int indent = -1) {
   return j.dump(indent, ' ', false, json::error_handler_t::replace);
+}
+
+/// The text that reads back from `dump`.
+inline std::string as_utf8(std::string bytes) {
+  for (const char c : bytes)
+    if ((c & 0x80) != 0) return json::parse(dump(bytes)).get<std::string>();
+  return bytes;
 }
 
 }  // namespace detail

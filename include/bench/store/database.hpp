@@ -43,13 +43,17 @@ class database {
                 {run.id, run.started, run.host, run.bench_version, detail::dump(detail::json_of(run.details))});
   }
 
+  /// A run that was complete is so no longer, as when `--resume` is given further cases.
   void add(const std::string& run_id, const result& r) {
     const std::string document = document_of(r);
     sqlite::transaction one{sql_};
-    insert(run_key(run_id), device_key(r.device), r, document);
+    const std::int64_t run = run_key(run_id);
+    insert(run, device_key(r.device), r, document);
+    sql_.change("UPDATE runs SET complete = 0 WHERE key = ? AND complete", {run});
     one.commit();
   }
 
+  /// If the run is complete already, nothing changes.
   void finish_run(const std::string& run_id, const std::string& summary = {}) {
     sql_.change("UPDATE runs SET complete = 1, summary = nullif(?,'') WHERE key = ? AND NOT complete",
                 {summary, run_key(run_id)});
@@ -78,13 +82,20 @@ class database {
     return found.empty() ? std::vector<result>{} : std::move(found.begin()->second);
   }
 
-  /// The results that pass, under their runs, oldest first.
+  /// The results that pass, under their runs, oldest first. A run with no result, such as that of a GPU which could
+  /// not be opened, is among them unless the filter asks something of results.
   std::vector<run_results> select(const filter& f = {}) {
     std::map<std::int64_t, std::vector<result>> by_run = results_by_run(f);
     std::vector<run_results> out;
-    for (sqlite::statement run = sql_.select("SELECT key FROM runs ORDER BY started, key"); run.next();)
-      if (const auto found = by_run.find(run.integer(0)); found != by_run.end())
+    sqlite::statement row = sql_.select(
+        "SELECT key, EXISTS (SELECT 1 FROM measurements WHERE run = runs.key) FROM runs ORDER BY started, key");
+    while (row.next()) {
+      if (const auto found = by_run.find(row.integer(0)); found != by_run.end()) {
         out.push_back({run_at(found->first), std::move(found->second)});
+      } else if (row.integer(1) == 0 && !f.asks_of_results()) {
+        if (run_info run = run_at(row.integer(0)); f.admits(run)) out.push_back({std::move(run), {}});
+      }
+    }
     return out;
   }
 
@@ -112,7 +123,6 @@ class database {
 
   /// The result's JSON, without its device, which has a table of its own.
   static std::string document_of(const result& r) {
-    for (const double sample : r.samples_s) detail::require_positive("a sample", sample);
     json document = detail::measured_json(r);
     document["device"] = json::object();
     return detail::dump(document);
@@ -173,14 +183,15 @@ class database {
         "INSERT INTO measurements (run, device, name, params, identity, status, reason, timer, cache, init, sustain_s, "
         "checked, median_s, flops, bytes, percent_of_peak, metrics) "
         "VALUES (?,?,?,?,?,?,nullif(?,''),?,?,?,?,?,?,?,?,?,?)",
-        {run, device, r.name, detail::dump(detail::json_of(r.params)), identity_of(r.name, r.params), name_of(r.status),
-         r.reason, name_of(m.timer), name_of(m.cache), m.init, m.sustain ? m.sustain->count() : null, name_of(r.check),
-         r.samples_s.empty() ? null : r.median_s(), r.work.flops.value_or(null), r.work.bytes.value_or(null),
-         roofline_of(r).percent.value_or(null), detail::dump(detail::json_of(r.extras()))});
+        {run, device, r.name, detail::dump(detail::params_json(r.params)), identity_of(r.name, r.params),
+         name_of(r.status), r.reason, name_of(m.timer), name_of(m.cache), m.init, m.sustain ? m.sustain->count() : null,
+         name_of(r.check), r.samples_s.empty() ? null : r.median_s(), r.work.flops.value_or(null),
+         r.work.bytes.value_or(null), roofline_of(r).percent.value_or(null),
+         detail::dump(detail::json_of(r.extras()))});
     sql_.change("INSERT INTO documents VALUES (?,?)", {key, document});
     // A NaN is passed over: no filter can ask for it.
     for (const entry& e : r.params)
-      sql_.change("INSERT OR IGNORE INTO parameters VALUES (?,?,?)", {e.name, e.value, key});
+      sql_.change("INSERT OR IGNORE INTO parameters VALUES (?,?,?)", {e.name, detail::stored_parameter(e.value), key});
   }
 
   /// Tells a run's results apart, however their file orders its keys or spells its numbers.
@@ -188,7 +199,8 @@ class database {
     const summary s = summary_of(r);
     record metrics = r.metrics;
     std::erase_if(metrics, [](const entry& e) { return !is_finite(e.value.real()); });
-    return detail::dump({s.identity, s.method, name_of(s.status), identity_of("", metrics), r.samples_s});
+    return detail::dump({s.identity, s.method, name_of(s.status), identity_of("", metrics), r.samples_s, r.device.uuid,
+                         r.device.index});
   }
 
   std::size_t merge_run(const run_results& incoming) {
@@ -207,7 +219,11 @@ class database {
       insert(run, device_key(r.device), r, document_of(r));
       ++added;
     }
-    if (incoming.run.complete) finish_run(incoming.run.id, incoming.run.summary);
+    // A copy that brings nothing new may be an older one, so it can only finish the run.
+    sql_.change(
+        "UPDATE runs SET complete = ?1, summary = nullif(?2,'') WHERE key = ?3 AND (?4 OR (NOT complete AND (?1 OR "
+        "summary IS NULL)))",
+        {incoming.run.complete, incoming.run.summary, run, added > 0});
     return added;
   }
 

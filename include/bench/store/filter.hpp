@@ -1,6 +1,7 @@
 // Which stored results a query is about.
 #pragma once
 
+#include <algorithm>
 #include <bench/store/sqlite.hpp>
 
 namespace bench::store {
@@ -22,6 +23,15 @@ struct filter {
   std::string until = {};
   /// Runs' whole ids.
   std::vector<std::string> runs = {};
+
+  [[nodiscard]] bool asks_of_results() const { return !names.empty() || !device.empty() || !parameters.empty(); }
+  [[nodiscard]] bool empty() const { return !asks_of_results() && since.empty() && until.empty() && runs.empty(); }
+
+  /// Whether a run meets the conditions on runs.
+  [[nodiscard]] bool admits(const run_info& run) const {
+    return (runs.empty() || std::count(runs.begin(), runs.end(), run.id) != 0) && run.started >= since &&
+           (until.empty() || (!run.started.empty() && run.started <= until + "~"));
+  }
 };
 
 /// The end of a SELECT over `measurements m`, in the order saved. Only placeholders stand for the filter's text.

@@ -4,9 +4,8 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
-#include <bench/core/error.hpp>
 #include <bench/core/owned.hpp>
-#include <bench/core/record.hpp>
+#include <bench/report/json.hpp>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -28,7 +27,7 @@ enum class access { read, write };
 /// One use of a prepared statement, which its connection owns.
 class statement : detail::pinned {
  public:
-  /// NaN stands for NULL.
+  /// As in JSON, a number that is not finite is NULL, and a byte that is not UTF-8 is U+FFFD.
   using arguments = std::vector<value>;
 
   statement(sqlite3_stmt* handle, const std::string& path, const arguments& given) : handle_{handle}, path_{&path} {
@@ -59,11 +58,12 @@ class statement : detail::pinned {
 
  private:
   int bind(int index, const value& v) {
-    if (v.type() == value::kind::real) return sqlite3_bind_double(handle_, index, v.real());
+    if (v.type() == value::kind::real)
+      return is_finite(v.real()) ? sqlite3_bind_double(handle_, index, v.real()) : sqlite3_bind_null(handle_, index);
     if (v.type() == value::kind::integer || v.type() == value::kind::boolean)
       return sqlite3_bind_int64(handle_, index, v.integer());
     // SQLite has no integer above 2^63, so those are kept as their digits.
-    const std::string bytes = v.text();
+    const std::string bytes = detail::as_utf8(v.text());
     return sqlite3_bind_text64(handle_, index, bytes.data(), bytes.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
   }
 

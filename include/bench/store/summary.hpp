@@ -7,7 +7,8 @@
 namespace bench::store {
 
 /// Names one case in every run, such as `triad block=256 n=1024`. The order of the parameters does not count, nor
-/// does 2.0 differ from 2. Text is quoted where it could be taken for more than one word.
+/// does 2.0 differ from 2. Text is quoted where it could be taken for more than one word. Databases hold
+/// this text, so its form cannot change without a step of the schema.
 inline std::string identity_of(const std::string& name, record params) {
   const auto word = [](const std::string& text) {
     if (!text.empty() && text.find_first_of(" =\"") == std::string::npos) return text;
@@ -20,7 +21,9 @@ inline std::string identity_of(const std::string& name, record params) {
   for (const entry& e : params) {
     const double x = e.value.real();
     const bool whole = e.value.type() == value::kind::real && std::fabs(x) < 0x1p63 && x == std::floor(x);
-    out += " " + word(e.name) + "=" + word((whole ? value{static_cast<std::int64_t>(x)} : e.value).text());
+    const std::string text = (whole ? value{static_cast<std::int64_t>(x)} : e.value).text();
+    // The sign of a NaN is not saved.
+    out += " " + word(e.name) + "=" + (e.value.is_number() && text == "-nan" ? "nan" : word(text));
   }
   return out;
 }

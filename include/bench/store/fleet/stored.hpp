@@ -38,11 +38,8 @@ inline void add_stored(census& into, database& db, const filter& f = {}) {
     into.add(runs.at(ids.at(keys.first)), detail::read_device(detail::json_field{device}), std::exchange(readings, {}));
   }
   // A run with no result is a device that could not be opened, or that died at once.
-  for (const auto& empty : read_map("SELECT key, id FROM runs WHERE key NOT IN (SELECT run FROM measurements)")) {
-    const run_info& run = runs.at(empty.second);
-    const bool chosen = f.runs.empty() || std::count(f.runs.begin(), f.runs.end(), run.id) != 0;
-    if (chosen && run.started >= f.since && (f.until.empty() || run.started <= f.until + "~")) into.add(run, {}, {});
-  }
+  for (const auto& empty : read_map("SELECT key, id FROM runs WHERE key NOT IN (SELECT run FROM measurements)"))
+    if (const run_info& run = runs.at(empty.second); f.admits(run)) into.add(run, {}, {});
 }
 
 }  // namespace bench::store
