@@ -275,6 +275,8 @@ TEST_CASE("a heat map grows lighter all the way") {
 TEST_CASE("text is escaped, repaired and shortened by whole characters") {
   CHECK(escaped("<script>\"a\" & 行列") == "&lt;script&gt;&quot;a&quot; &amp; 行列");
   CHECK(json_string("</script>\"\\\n") == R"("\u003c/script>\"\\\n")");
+  for (const char* alone : {"&", "<", ">", "\"", "\t", "\xff"}) CHECK(escaped(alone) != alone);
+  CHECK(json_string("\\") == R"("\\")");
   CHECK(escaped("a\x01z\xff\xe8\xa1") == "a z\ufffd\ufffd\ufffd");
   CHECK(shortened("一二三四五六七八九十", 5.5, 1) == "一二…九十");
   CHECK_THAT(bench::svg_text(test::awkward()), !says("<script") && !says("<!--") && says(test::foreign_name));

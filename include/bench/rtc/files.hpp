@@ -14,6 +14,9 @@ inline std::optional<std::string> read_file(const std::string& path) {
   std::FILE* file = std::fopen(path.c_str(), "rbe");
   if (file == nullptr) return std::nullopt;
   std::string contents;
+  struct stat about{};
+  if (::fstat(fileno(file), &about) == 0 && S_ISREG(about.st_mode))
+    contents.reserve(static_cast<std::size_t>(about.st_size));  // growing would copy it, and need twice the memory
   char piece[16384];
   while (std::feof(file) == 0 && std::ferror(file) == 0)
     contents.append(piece, std::fread(piece, 1, sizeof piece, file));

@@ -66,10 +66,14 @@ inline field field_from(const rows& list, origin from, const std::string& parame
   std::map<std::string, std::size_t> known;
   for (const row* r : list) {
     value v = value_in(*r, from, parameter);
-    const auto [place, is_new] = known.try_emplace(v.text(), f.values.size());
-    f.codes.push_back(place->second);
     f.numeric = f.numeric && v.is_number() && is_drawable(v.real());
-    if (is_new) f.values.push_back(std::move(v));
+    // Values are told apart by their text. Most fields have a few, which are found sooner than a number is printed.
+    const std::size_t few = std::min<std::size_t>(f.values.size(), 64);
+    std::size_t code = 0;
+    while (code < few && f.values[code] != v) ++code;
+    if (code == few) code = known.try_emplace(v.text(), f.values.size()).first->second;
+    f.codes.push_back(code);
+    if (code == f.values.size()) f.values.push_back(std::move(v));
   }
   if (!f.numeric) return f;
   std::vector<std::pair<double, std::size_t>> order(f.values.size());

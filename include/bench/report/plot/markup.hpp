@@ -33,8 +33,16 @@ inline std::vector<std::string_view> characters_of(std::string_view s) {
   return out;
 }
 
+/// Whether it is all printable ASCII that neither XML nor JSON escapes, as nearly all text is.
+inline bool is_harmless(std::string_view s) {
+  return std::all_of(s.begin(), s.end(), [](char c) {
+    return c >= ' ' && c <= '~' && c != '&' && c != '<' && c != '>' && c != '"' && c != '\\';
+  });
+}
+
 /// Fit for an element's content, and for an attribute in double quotes.
 inline std::string escaped(std::string_view s) {
+  if (is_harmless(s)) return std::string{s};
   std::string out;
   for (const std::string_view c : characters_of(s)) {
     switch (c[0]) {
@@ -51,6 +59,7 @@ inline std::string escaped(std::string_view s) {
 /// A JSON string that cannot end the <script> element it stands in.
 inline std::string json_string(std::string_view s) {
   std::string out = "\"";
+  if (is_harmless(s)) return out.append(s) + '"';
   for (const std::string_view c : characters_of(s)) {
     switch (c[0]) {
       case '"': out += "\\\""; break;
