@@ -41,9 +41,10 @@ class driver {
     } catch (const std::exception&) {
       problem = std::current_exception();
     }
-    run_.complete = done_.size() == waiting_.size();
+    run_.complete = done_.size() == waiting_.size() && !problem;
     if (!files.takes_stdout() && asked_.output != "-") print(profiles);
-    if (!run_.complete) std::fprintf(stderr, "Stopped after %zu of %zu rows\n", done_.size(), waiting_.size());
+    if (done_.size() != waiting_.size())
+      std::fprintf(stderr, "Stopped after %zu of %zu rows\n", done_.size(), waiting_.size());
     files.finish(run_.complete, "");
     save_output();
     if (problem) std::rethrow_exception(problem);
@@ -105,10 +106,8 @@ class driver {
   void save_output() const {
     const std::string& path = asked_.output;
     if (path.empty()) return;
-    const std::string contents =
-        path.ends_with(".csv") ? suite_result_csv(done_) : suite_result_json(done_, run_, cases_.device(), asked_);
-    if (!bench::app::is_plain_file(path)) return bench::app::outputs::write_whole(path, contents);
-    const bench::app::growing_file whole{path, contents, ""};
+    bench::app::save_file(path, path.ends_with(".csv") ? suite_result_csv(done_)
+                                                       : suite_result_json(done_, run_, cases_.device(), asked_));
   }
 
   const request& asked_;

@@ -101,7 +101,7 @@ int run(request& asked, const std::optional<bench::app::profile::request>& profi
   }
 
   check_paths(all);
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
+  bench::app::survive_failed_writes();
   bench::run_info now = bench::app::describe_run("bench-graph", argc, argv, given.options);
   set(now.details, "request",
       bench::detail::text("%s validate=%d rtol=%g atol=%g min_time=%g", bench::app::request_text(given.options).c_str(),

@@ -3,7 +3,7 @@ if(NOT TARGET bench::store)
   return()
 endif()
 
-# Most of its time is SQLite's, so a higher level would only double the time to build it.
+# Most of its time goes to reading JSON, which a higher level makes no faster. It would only slow the build.
 string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_executable(bench-results main.cpp)
 target_link_libraries(bench-results PRIVATE bench::app bench::store)

@@ -50,6 +50,7 @@ struct gate_flags {
 
   void check(const std::vector<std::string>& inputs) const {
     store::validate(options);
+    if (!json.empty() && json == markdown) reject("--json and --markdown both name %s", json.c_str());
     for (const std::string& path : {markdown, json}) require_output(path, inputs);
   }
 

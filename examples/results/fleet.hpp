@@ -1,7 +1,9 @@
 // The subcommand `fleet`.
 #pragma once
 
-#include <bench/app/resume.hpp>
+#include <bench/app/json_lines.hpp>
+#include <bench/report/html.hpp>
+#include <bench/store/fleet.hpp>
 #include <bench/store/fleet/skim.hpp>
 #include <bench/store/fleet/stored.hpp>
 
@@ -10,13 +12,10 @@
 
 namespace results {
 
-/// In one allocation, since a whole fleet's file may be half of the memory that there is.
+/// Empty for a pipe, which can be read only once, and so is left to the full reader.
 inline std::string whole_file(const std::string& path) {
-  std::error_code problem;
-  const std::uintmax_t size = std::filesystem::file_size(path, problem);
-  std::string text(problem ? 0 : size, '\0');
-  if (!problem) std::ifstream{path}.read(text.data(), static_cast<std::streamsize>(size));
-  return text;
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) ? bench::detail::read_file(path).value_or("") : "";
 }
 
 /// The file of a rank that died as it wrote lacks its last line, and is incomplete.
@@ -32,7 +31,7 @@ inline std::vector<bench::run_results> read_even_if_torn(const std::string& path
 
 /// A dead node may leave an empty or garbled file. That fails the fleet, and the others are judged all the same.
 inline store::census take_census(const std::vector<std::string>& sources, const store::filter& wanted) {
-  const bool everything = store::filter_clause{wanted}.arguments.empty();
+  const bool everything = wanted.empty();
   store::census all;
   store::skimmer quick{all};
   std::string first_problem;

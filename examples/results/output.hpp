@@ -1,6 +1,8 @@
 // Writing to a file or to the standard output.
 #pragma once
 
+#include <bench/app/files.hpp>
+
 #include "sources.hpp"
 
 namespace results {
@@ -19,14 +21,7 @@ inline void require_output(const std::string& path, const std::vector<std::strin
 }
 
 /// "-" is the standard output.
-inline void write(const std::string& path, const std::string& text) {
-  std::FILE* file = path == "-" ? stdout : std::fopen(path.c_str(), "we");
-  bool written = file != nullptr && std::fwrite(text.data(), 1, text.size(), file) == text.size();
-  if (file != nullptr) written = (file == stdout ? std::fflush(file) : std::fclose(file)) == 0 && written;
-  if (!written)
-    bench::detail::fail(bench::status::error, "cannot write %s: %s", path == "-" ? "the output" : path.c_str(),
-                        std::generic_category().message(errno).c_str());
-}
+inline void write(const std::string& path, const std::string& text) { bench::app::write_in_place(path, text); }
 
 inline void remark(const std::string& text) { std::fprintf(stderr, "bench-results: %s\n", text.c_str()); }
 

@@ -15,7 +15,7 @@ namespace results {
 inline std::vector<bench::run_results> read_selected(const std::vector<std::string>& sources,
                                                      const filter_flags& flags) {
   const store::filter wanted = flags.filter();
-  const bool everything = store::filter_clause{wanted}.arguments.empty();
+  const bool everything = wanted.empty();
   std::vector<bench::run_results> runs;
   const auto keep = [&runs](std::vector<bench::run_results> found) {
     for (bench::run_results& each : found) {

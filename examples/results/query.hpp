@@ -30,7 +30,7 @@ inline std::string list_runs(const std::vector<std::string>& sources) {
           "JOIN devices d ON d.key = m.device WHERE m.run = (SELECT key FROM runs WHERE id = ?)",
           {run.id});
       counts.next();
-      const auto detail = [&run](const char* name) { return bench::detail::entry_or_blank(run.details, name).text(); };
+      const auto detail = [&run](const char* name) { return bench::detail::text_in(run.details, name); };
       rows.push_back({run.id.substr(0, 12), run.started, run.host, detail("program"),
                       detail("git_revision").substr(0, 20), counts.text(2), counts.text(0),
                       std::to_string(counts.integer(1)), run.complete ? "" : "incomplete"});

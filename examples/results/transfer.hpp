@@ -37,12 +37,7 @@ inline int export_results(const selection& given) {
   if (!given.json.empty() || !given.names_output())
     write(given.json.empty() ? "-" : given.json, bench::json_text(runs));
   if (!given.csv.empty()) write(given.csv, bench::csv_text(runs));
-  if (!given.markdown.empty()) {
-    std::string text;
-    for (const bench::run_results& each : runs)
-      bench::detail::append(text, "\n", bench::markdown_text(each.results, each.run));
-    write(given.markdown, text);
-  }
+  if (!given.markdown.empty()) write(given.markdown, bench::markdown_text(runs));
   return 0;
 }
 

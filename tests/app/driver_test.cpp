@@ -1,4 +1,5 @@
 // The suite driver, through a program that crashes, hangs and is interrupted on request.
+#include <bench/app/files.hpp>
 #include <bench/app/progress.hpp>
 #include <bench/store/database.hpp>
 #include <sstream>
@@ -228,6 +229,41 @@ TEST_CASE("when the disk fills, the file stays whole and the run can be resumed"
   CHECK(s.run("--json out.json --resume").code == 0);
   CHECK(s.logged(0).size() == 10 - kept);
   CHECK(s.run("--number 1 --json /dev/full").code == 1);
+}
+
+TEST_CASE("a run whose last result could not be saved is incomplete") {
+  sandbox s;
+  s.method = "--device cpu --repeat 3000 --budget 100 --timer cpu";
+  CHECK_THAT(s.run("--number 1 --json out.json", "ulimit -f 8;").err, says("cannot write out.json"));
+  CHECK(s.saved().results.empty());
+  CHECK_FALSE(s.saved().run.complete);
+}
+
+TEST_CASE("a table that nobody reads is an error, and the files are finished all the same") {
+  const std::string devices = GENERATE("", "--parts parts");
+  const sandbox s;
+  // Descriptor 4 writes to a pipe whose only reader has been closed.
+  const test::finished run =
+      s.run(devices + " --number 1 --json out.json >&4", "mkfifo pipe; exec 3<>pipe 4>pipe 3<&-;");
+  CHECK(run.code == 1);
+  CHECK_THAT(run.err, says("cannot write the table: Broken pipe"));
+  CHECK(s.saved().run.complete);
+}
+
+TEST_CASE("a file in shared memory is an ordinary one, and a name for an open file is not") {
+  CHECK(bench::app::is_plain_file("/dev/shm/no such folder/out.db"));
+  const sandbox s;
+  for (const char* name : {"/dev/stdout", "/proc/self/fd/1"})
+    CHECK_THAT(s.run(std::string{"--number 1 --db "} + name).err, says("--db needs an ordinary file"));
+}
+
+TEST_CASE("the manual lists every common flag, and no other") {
+  const auto flags_in = [](const std::string& command) {
+    return test::shell(command + " | grep -oE -e '--[a-z-]+[a-z]' | sort -u").out;
+  };
+  const std::string known = flags_in(TROUBLE_PROGRAM " --help | sed '/^Parameters/,$d' | grep -oE '^  -[^ ]*'");
+  CHECK_THAT(known, says("--timeout\n"));
+  CHECK(flags_in("sed -n '/^## Flags/,/^## [^F]/p' '" PROJECT "/docs/suites.md' | grep -oE '^[|][^|]*'") == known);
 }
 
 TEST_CASE("every format carries the run's context, and a kernel's prints stay out of it") {

@@ -152,7 +152,8 @@ TEST_CASE("Markdown shows users' text as text, and says where the run was made")
         R"(a\|b \<i\> \*c\* \_d\_ e_f \`g\` \[h\](i) \&lt; \\ j)");
   const std::string text = markdown_text({full_result()}, full_run());
   for (const char* part : {"- **host**: node7\n", "- **git_revision**: 1b2c\n", "Some GPU (gfx942, driver 6.4)",
-                           R"(| gemm\<half, 128\> "quoted" next \| line)", "| 2.000 ms | 12.29 MB/s |"})
+                           R"(| gemm\<half, 128\> "quoted" next \| line)", "| 2.000 ms | 12.29 MB/s |",
+                           "| latency_ns | status |", "| 12.50 | ok |"})
     CHECK_THAT(text, says(part));
 }
 

@@ -180,6 +180,7 @@ TEST_CASE("bad input exits with 2, names the file and the place, and changes no 
   d.fails(2, "bench-results list results.db@1", "@1 starts 4 ids");
   d.fails(2, "bench-results compare a1.json b1.json --threshold much", "--threshold: 'much' is not");
   d.fails(2, "bench-results compare a1.json", "compare takes BASELINE CANDIDATE");
+  d.fails(2, "bench-results compare a1.json b1.json --json - --markdown -", "both name -");
   d.fails(2, "bench-results qeury", "'qeury' is not a subcommand");
   d.fails(1, "bench-results export a1.json --csv /dev/full", "cannot write /dev/full: No space left");
   CHECK((test::contents_of(d.folder / "results.db") == before));

@@ -16,20 +16,20 @@ inline int run_and_save(const suite& s, runner& cases, const settings& given, co
   outputs files{given, db, std::move(so_far), cases.cases()};
 
   profiler profiles{given, now};
-  auto [done, summary, signal, problem] =
+  const sweep_outcome outcome =
       run_sweep(s, cases, sweep, roofs, profiles, [&files](const result& r) { files.add(r); });
   if (!files.takes_stdout()) {
-    print_run(done, summary, s.conclusion_only);
-    std::fputs(profiles.text(done).c_str(), stdout);
+    print_run(outcome.done, outcome.summary, s.conclusion_only);
+    std::fputs(profiles.text(outcome.done).c_str(), stdout);
   }
-  if (done.size() != cases.cases().size())
-    std::fprintf(stderr, "Stopped after %zu of %zu cases%s\n", done.size(), cases.cases().size(),
+  if (outcome.done.size() != cases.cases().size())
+    std::fprintf(stderr, "Stopped after %zu of %zu cases%s\n", outcome.done.size(), cases.cases().size(),
                  db != nullptr || is_plain_file(given.json) ? "; --resume runs the rest" : "");
-  if (std::fflush(stdout) != 0 && !problem)
-    problem = std::make_exception_ptr(error{"cannot write the table: " + std::generic_category().message(errno)});
-  files.finish(signal == 0 && done.size() == cases.cases().size(), summary);
-  if (problem) std::rethrow_exception(problem);
-  return signal != 0 ? 128 + signal : any_failed(done) ? 1 : 0;
+  flush_then([&] {
+    files.finish(outcome.complete(), outcome.summary);
+    if (outcome.problem) std::rethrow_exception(outcome.problem);
+  });
+  return outcome.signal != 0 ? 128 + outcome.signal : any_failed(outcome.done) ? 1 : 0;
 }
 
 /// `--list`, and `--once`.
@@ -54,7 +54,7 @@ inline int run_suite(const suite& s, const settings& given, const run_info& now)
     local_runner here{s, first};
     return run_untimed(here, given);
   }
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like a full disk
+  survive_failed_writes();
   if (fleet::wanted(given)) return fleet::job{s, given, now}.run();
   check_output_paths(given);
   if (given.in_process) {

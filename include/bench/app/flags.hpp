@@ -18,13 +18,23 @@ inline void add(CLI::App& cli, const std::string& name, const char* kind, const 
   cli.add_option_function<std::string>("--" + name, read, help)->type_name(kind)->group(group);
 }
 
+inline void add_limit(CLI::App& cli, const char* name, const char* what, seconds& limit, const char* group) {
+  const auto read = [&limit](const std::string& text) {
+    limit = seconds{parse_as<double>(text)};
+    if (limit.count() < 0) detail::reject("it cannot be negative");
+  };
+  add(cli, name, "SECONDS",
+      detail::text("Give up on %s after this long (default: %g; 0 for never)", what, limit.count()), read, group);
+}
+
 inline void add_method(CLI::App& cli, options& o) {
   const auto count = [&cli](const char* name, const char* help, std::optional<std::int64_t>& target) {
     add(cli, name, "N", help, [&target](const std::string& t) { target = parse_as<std::int64_t>(t); });
   };
   count("warmup", "Untimed launches (default: for a millisecond)", o.warmup);
   count("repeat", "Samples (default: until the median is precise)", o.repeat);
-  add(cli, "timer", "gpu|events|cpu", "Batches, an event pair for each launch, or the host's clock (default: gpu)",
+  add(cli, "timer", "gpu|events|cpu",
+      detail::text("Batches, an event pair for each launch, or the host's clock (default: %s)", name_of(o.timer)),
       [&o](const std::string& t) { o.timer = parse_enum<timer>(t); });
   add(cli, "cache", "warm|flush|rotate",
       detail::text("The state of the caches (default: %s); rotate is the better cold mode", name_of(o.cache)),
@@ -103,11 +113,7 @@ inline void add_saving(CLI::App& cli, settings& out) {
 
 inline void add_isolation(CLI::App& cli, settings& out) {
   const char* group = "Isolation (cases run in a worker process, which a fault or a hang replaces)";
-  const auto read_timeout = [&out](const std::string& text) {
-    out.timeout = seconds{parse_as<double>(text)};
-    if (out.timeout.count() < 0) detail::reject("it cannot be negative");
-  };
-  add(cli, "timeout", "SECONDS", "Give up on a case after this long (default: 300; 0 for never)", read_timeout, group);
+  add_limit(cli, "timeout", "a case", out.timeout, group);
   cli.add_flag("--in-process", out.in_process, "Use no worker and no timeout, for a debugger")->group(group);
   cli.add_flag("--once", out.once, "Launch each case once, untimed and with no other kernel, for a profiler")
       ->group(group);
@@ -150,12 +156,7 @@ inline void add_profiling(CLI::App& cli, settings::passes& out) {
   cli.add_option("--profiling-output-dir", out.folder, "Where their files go (default: profiling-output/TIME)")
       ->type_name("FOLDER")
       ->group(group);
-  const auto read_timeout = [&out](const std::string& text) {
-    out.timeout = seconds{parse_as<double>(text)};
-    if (out.timeout.count() < 0) detail::reject("it cannot be negative");
-  };
-  add(cli, "profiling-timeout", "SECONDS", "Give up on a profiler after this long (default: 600; 0 for never)",
-      read_timeout, group);
+  add_limit(cli, "profiling-timeout", "a profiler", out.timeout, group);
 }
 
 inline void reject_extras(const CLI::App& cli) {

@@ -88,7 +88,7 @@ class job {
     }
     if (own.together && (given_.together || devices.size() == 1)) {
       set(run.details, "together", true);
-      set(run.details, "request", store::text_in(run.details, "request") + " together=true");
+      set(run.details, "request", detail::text_in(run.details, "request") + " together=true");
     }
     std::string suffix = place_ ? detail::text("_rank%d", place_->local_rank) : "";
     if (const value* task = find(run.details, "task")) suffix += "_task" + task->text();
@@ -140,7 +140,7 @@ class job {
   [[nodiscard]] int conclude(const std::vector<run_results>& runs, bool whole) const {
     const auto unused = [](const run_results& r) { return r.results.empty() && find(r.run.details, "bad_usage"); };
     if (!runs.empty() && std::all_of(runs.begin(), runs.end(), unused))
-      throw usage_error{store::text_in(runs[0].run.details, "problem")};
+      throw usage_error{detail::text_in(runs[0].run.details, "problem")};
     bool failed = false;
     for (const run_results& each : runs) {
       failed = failed || !each.run.complete || any_failed(each.results);
@@ -158,8 +158,9 @@ class job {
       else
         for (const run_results& each : runs) print_alone(each);
     }
-    if (std::fflush(stdout) != 0) cannot_write("the table");
-    if (whole) save_all(given_, runs, verdict);
+    flush_then([&] {
+      if (whole) save_all(given_, runs, verdict);
+    });
     if (leads() && !given_.parts.empty())
       std::fprintf(stderr, "Each device's file is in %s, for bench-results fleet\n", given_.parts.c_str());
     if (failed || (whole && !verdict.absent.empty())) return 1;

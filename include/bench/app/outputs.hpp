@@ -1,23 +1,16 @@
 // Saving each result as it finishes.
 #pragma once
 
-#include <bench/app/growing_file.hpp>
+#include <bench/app/files.hpp>
+#include <bench/app/json_lines.hpp>
 #include <bench/app/settings.hpp>
 #include <bench/report/csv.hpp>
 #include <bench/report/html.hpp>
 #include <bench/report/markdown.hpp>
 #include <bench/store/database.hpp>
 #include <chrono>
-#include <fstream>
 
 namespace bench::app {
-
-/// Whether a path is, or will be, an ordinary file. Anything else, such as a pipe, is written once, at the end.
-inline bool is_plain_file(const std::string& path) {
-  std::error_code ignored;
-  return !path.empty() && path != "-" && !path.starts_with("/dev/") &&
-         (!std::filesystem::exists(path, ignored) || std::filesystem::is_regular_file(path, ignored));
-}
 
 /// Whether the results, and so not the table, go to standard output.
 inline bool takes_stdout(const settings& given) {
@@ -47,18 +40,15 @@ inline void check_output_paths(const settings& given) {
     detail::reject("--db needs an ordinary file, not %s", given.db.c_str());
 }
 
-/// The JSON file has a result on each line, so that a line which a crash has torn spoils only itself.
 class outputs : detail::pinned {
  public:
-  static constexpr const char* json_ending = "\n]}\n";
-
   /// `so_far` is a new run with no results, or the one being resumed.
   outputs(const settings& given, store::database* db, run_results so_far, const std::vector<candidate>& cases)
       : given_{given}, db_{db}, all_{std::move(so_far)}, csv_rows_{parameter_names(cases)} {
     all_.run.complete = false;
     if (db_ != nullptr) db_->merge({all_});
     if (is_plain_file(given.json)) {
-      const std::string body = json_body();
+      const std::string body = json_body(all_);
       complete_at_ = body.find("false", body.find("\"complete\""));
       json_.emplace(given.json, body, json_ending);
     }
@@ -68,16 +58,10 @@ class outputs : detail::pinned {
 
   [[nodiscard]] bool takes_stdout() const { return app::takes_stdout(given_); }
 
-  static void write_whole(const std::string& path, const std::string& text) {
-    const bool written = path == "-" ? std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0
-                                     : static_cast<bool>(std::ofstream{path} << text << std::flush);
-    if (!written) cannot_write(path);
-  }
-
   void add(const result& r) {
     all_.results.push_back(r);
     if (db_ != nullptr) db_->add(all_.run.id, r);
-    if (json_) json_->add(json_line(all_.results.size() - 1));
+    if (json_) json_->add(json_line(r, all_.results.size() - 1));
     if (csv_) csv_->add(csv_rows_.row(all_.run, r));
     if (clock::now() >= markdown_due_) save_markdown();
   }
@@ -87,18 +71,17 @@ class outputs : detail::pinned {
     all_.run.summary = summary;
     if (complete && db_ != nullptr) db_->finish_run(all_.run.id, summary);
     if (complete && json_) json_->overwrite(complete_at_, "true ");
-    if (json_ && !summary.empty()) json_.emplace(given_.json, json_body(), json_ending);
+    if (json_ && !summary.empty()) json_.emplace(given_.json, json_body(all_), json_ending);
     // Only now are the names of the figures known.
     std::vector<std::string> figures;
     for (const result& r : all_.results) detail::add_new_names(figures, r.figures);
     csv_rows_.name_metrics(figures);
     if (csv_ && !figures.empty()) csv_.emplace(given_.csv, csv_body(), "");
-    if (!json_ && !given_.json.empty()) write_whole(given_.json, json_body() + json_ending);
-    if (!csv_ && !given_.csv.empty()) write_whole(given_.csv, csv_body());
-    if (!is_plain_file(given_.markdown) && !given_.markdown.empty())
-      write_whole(given_.markdown, markdown_text(all_.results, all_.run));
-    save_markdown();
-    save_report();
+    if (!json_ && !given_.json.empty()) write_in_place(given_.json, json_body(all_) + json_ending);
+    if (!csv_ && !given_.csv.empty()) write_in_place(given_.csv, csv_body());
+    if (!given_.markdown.empty()) save_file(given_.markdown, markdown_text(all_.results, all_.run));
+    if (!given_.report.empty()) save_file(given_.report, html_text(all_.results, all_.run));
+    if (is_plain_file(given_.report)) std::fprintf(stderr, "Report: %s\n", given_.report.c_str());
   }
 
  private:
@@ -108,17 +91,6 @@ class outputs : detail::pinned {
     std::vector<std::string> names;
     for (const candidate& c : cases) detail::add_new_names(names, c.params);
     return names;
-  }
-
-  [[nodiscard]] std::string json_line(std::size_t i) const {
-    return (i == 0 ? "\n" : ",\n") + detail::dump(to_json(all_.results[i]), -1);
-  }
-
-  [[nodiscard]] std::string json_body() const {
-    std::string text = detail::text(R"({"schema": %d, "run": %s, "results": [)", json_schema,
-                                    detail::dump(to_json(all_.run), -1).c_str());
-    for (std::size_t i = 0; i < all_.results.size(); ++i) text += json_line(i);
-    return text;
   }
 
   [[nodiscard]] std::string csv_body() const {
@@ -131,16 +103,8 @@ class outputs : detail::pinned {
   void save_markdown() {
     if (!is_plain_file(given_.markdown)) return;
     const clock::time_point start = clock::now();
-    const growing_file whole{given_.markdown, markdown_text(all_.results, all_.run), ""};
+    save_file(given_.markdown, markdown_text(all_.results, all_.run));
     markdown_due_ = clock::now() + 50 * (clock::now() - start);
-  }
-
-  void save_report() const {
-    if (given_.report.empty()) return;
-    const std::string page = html_text(all_.results, all_.run);
-    if (!is_plain_file(given_.report)) return write_whole(given_.report, page);
-    const growing_file whole{given_.report, page, ""};
-    std::fprintf(stderr, "Report: %s\n", given_.report.c_str());
   }
 
   const settings& given_;

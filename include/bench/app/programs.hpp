@@ -48,6 +48,7 @@ inline std::string run_program(std::vector<std::string> command, const std::stri
     ::setpgid(0, 0);
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     deferred_signals::end();
+    std::signal(SIGPIPE, SIG_DFL);
     ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     ::dup2(output, STDOUT_FILENO);
     ::dup2(output, STDERR_FILENO);

@@ -21,23 +21,6 @@ inline std::string why_not_resumable(const run_results& earlier, const run_info&
   return {};
 }
 
-/// Reads a file that `outputs` wrote. A last line that a crash tore is left out.
-inline run_results read_whole_lines(const std::string& path) {
-  try {
-    return read_json_file(path);
-  } catch (const usage_error&) {
-    std::string text = detail::read_file(path).value_or("");
-    for (int dropped = 0; dropped < 3 && !text.empty(); ++dropped) {
-      if (text.back() == ',') text.pop_back();
-      if (json::accept(text + outputs::json_ending))
-        return detail::reading(path, [&] { return results_from_json_text(text + outputs::json_ending); });
-      const std::size_t last_line = text.rfind('\n');
-      text.resize(last_line == std::string::npos ? 0 : last_line);
-    }
-    throw;
-  }
-}
-
 /// A JSON file that cannot be resumed would be written over, so it gets a new name.
 inline void set_aside(const std::string& path, const std::string& why) {
   std::string kept;

@@ -41,6 +41,9 @@ struct sweep_outcome {
   /// The signal that interrupted it, or 0.
   int signal = 0;
   std::exception_ptr problem = {};
+
+  /// Having every result is not enough: the last may not have been saved.
+  [[nodiscard]] bool complete() const { return signal == 0 && !problem; }
 };
 
 inline sweep_outcome run_sweep(const suite& s, const runner& cases, rounds& order, const std::optional<peaks>& roofs,
@@ -76,6 +79,14 @@ inline void print_run(std::vector<result> rows, const std::string& summary, bool
   if (brief) std::erase_if(rows, [](const result& r) { return !r.failed(); });
   if (!brief || !rows.empty()) print(rows);
   if (!summary.empty()) std::printf("%s%s", rows.empty() ? "" : "\n", summary.c_str());
+}
+
+/// Calls `save` whether or not what was printed has reached its reader, and then throws if it has not.
+inline void flush_then(const std::function<void()>& save) {
+  const bool printed = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+  const int cause = errno;
+  save();
+  if (!printed) cannot_write("the table", cause);
 }
 
 }  // namespace bench::app

@@ -4,19 +4,10 @@
 #include <bench/model/roofline.hpp>
 #include <bench/report/print.hpp>
 #include <bench/report/table.hpp>
+#include <bench/report/wording.hpp>
 
 namespace bench {
 namespace detail {
-
-/// Multiples of 1024 as flags take them, such as 64Mi.
-inline std::string cell_text(const value& v) {
-  if (v.type() != value::kind::integer || v.integer() < 16384 || v.integer() % 1024 != 0) return v.text();
-  constexpr const char* prefixes[] = {"Ki", "Mi", "Gi", "Ti"};
-  std::intmax_t count = v.integer() / 1024;
-  int prefix = 0;
-  for (; prefix < 3 && count % 1024 == 0; ++prefix) count /= 1024;
-  return text("%jd%s", count, prefixes[prefix]);
-}
 
 /// One unit and one number of decimals for the whole column, such that its smallest figure can still be read.
 /// Figures that are not above 0 are unknown.
@@ -28,11 +19,6 @@ inline void add_quantities(table& t, const char* label, const std::vector<double
   table::column& c = t[text("%s%s", label, u.name)];
   for (std::size_t row = 0; row < figures.size(); ++row)
     if (figures[row] > 0) c.cells[row] = fixed_text(figures[row] / u.size, decimals_for(least / u.size));
-}
-
-inline std::string method_text(const method& m) {
-  return text("timer %s, cache %s, init %s, %s", name_of(m.timer), name_of(m.cache), m.init.c_str(),
-              m.sustain ? text("sustained for %s s", exact_text(m.sustain->count()).c_str()).c_str() : "burst");
 }
 
 inline std::string device_text(const device_info& d) {
@@ -77,8 +63,7 @@ inline void add_figures(table& t, const std::vector<result>& rows) {
     bandwidth[row] = figures.bytes_per_s.value_or(0);
     flop_rate[row] = figures.flops_per_s.value_or(0);
     const std::optional<interval> range = s.median_interval();
-    spread[row] =
-        range ? fixed_text(100 * std::fmax(range->high / s.median() - 1, 1 - range->low / s.median()), 1) + "%" : "?";
+    spread[row] = range ? percent_text(std::fmax(range->high / s.median() - 1, 1 - range->low / s.median())) : "?";
     if (figures.percent && figures.bound)
       peak[row] = text("%s%% %s", fixed_text(*figures.percent, 1).c_str(), name_of(*figures.bound));
   }
@@ -89,10 +74,7 @@ inline void add_figures(table& t, const std::vector<result>& rows) {
   add_quantities(t, "", flop_rate, flop_rate_unit);
   t["of peak"].cells = peak;
   for (std::size_t row = 0; row < rows.size(); ++row)
-    for (const entry& e : rows[row].figures)
-      t[e.name].cells[row] = e.value.type() == value::kind::real
-                                 ? fixed_text(e.value.real(), decimals_for(std::fabs(e.value.real())))
-                                 : e.value.text();
+    for (const entry& e : rows[row].figures) t[e.name].cells[row] = figure_text(e.value);
   for (std::size_t row = 0; row < rows.size(); ++row)
     if (const std::optional<double> joules = rows[row].telemetry.energy_per_launch_j)
       t["mJ/launch"].cells[row] = fixed_text(*joules * 1e3, decimals_for(*joules * 1e3));

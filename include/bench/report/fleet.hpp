@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <bench/core/units.hpp>
 #include <bench/report/table.hpp>
+#include <bench/report/wording.hpp>
 
 namespace bench {
 
@@ -95,7 +95,7 @@ inline table groups_table(const fleet_verdict& v) {
     t["slowest"].cells[row] = g.slowest;
     t["median"].cells[row] = g.median;
     t["fastest"].cells[row] = g.fastest;
-    t["MAD"].cells[row] = detail::fixed_text(100 * g.spread, 1) + "%";
+    t["MAD"].cells[row] = detail::percent_text(g.spread);
   }
   return t;
 }

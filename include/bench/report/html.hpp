@@ -73,7 +73,8 @@ class writer {
     if (options_.fleet && results_.all().empty())
       return "Fleet of " + plot::counted(options_.fleet->gpus.size(), "device");
     std::vector<std::string> programs;
-    for (const plot::run_place& run : results_.runs()) plot::add_once(programs, plot::detail_of(*run.info, "program"));
+    for (const plot::run_place& run : results_.runs())
+      plot::add_once(programs, detail::text_in(run.info->details, "program"));
     const std::string what = programs.size() == 1 && !programs[0].empty() ? programs[0] : "Results";
     if (devices_.size() > 2) return what + text(" on %zu devices", devices_.size());
     std::string where;
@@ -113,7 +114,7 @@ class writer {
     const plot::run_place* last = nullptr;
     for (const plot::row* r : results_.all()) {
       if (std::exchange(last, r->run) == r->run || r->run->info->summary.empty()) continue;
-      const plot::run_place*& known = latest[plot::detail_of(*r->run->info, "program") + "\n" + r->device];
+      const plot::run_place*& known = latest[detail::text_in(r->run->info->details, "program") + "\n" + r->device];
       if (known == nullptr || known->age < r->run->age) known = r->run;
     }
     std::string cards;

@@ -5,6 +5,7 @@
 #include <bench/model/roofline.hpp>
 #include <bench/report/run_info.hpp>
 #include <bench/report/table.hpp>
+#include <bench/report/wording.hpp>
 
 namespace bench {
 
@@ -28,7 +29,8 @@ inline std::string markdown_text(const table& t) {
   for (const table::column& c : t.columns()) {
     if (std::all_of(c.cells.begin(), c.cells.end(), [](const std::string& cell) { return cell.empty(); })) continue;
     lines.resize(c.cells.size() + 2, "|");
-    lines[0] += " " + markdown_escaped(c.heading.substr(c.heading.starts_with(' ') ? 1 : 0)) + " |";
+    lines[0] +=
+        " " + markdown_escaped(c.heading.substr(std::min(c.heading.find_first_not_of(' '), c.heading.size()))) + " |";
     lines[1] += c.right_aligned ? "---:|" : "---|";
     for (std::size_t row = 0; row < c.cells.size(); ++row)
       lines[row + 2] += " " + markdown_escaped(c.cells[row]) + " |";
@@ -48,12 +50,6 @@ inline std::string device_summary(const result& r) {
   std::string details = r.device.arch;
   for (const entry& e : r.device.software) append(details, ", ", e.name + " " + e.value.text());
   return details.empty() ? r.device.name : r.device.name + " (" + details + ")";
-}
-
-inline std::string method_summary(const result& r) {
-  const method& m = r.method;
-  return text("timer %s, cache %s, init %s, %s", name_of(m.timer), name_of(m.cache), m.init.c_str(),
-              m.sustain ? ("sustained for " + exact_text(m.sustain->count()) + " s").c_str() : "burst");
 }
 
 /// An item of the list if all rows share it, and otherwise a column.
@@ -76,6 +72,11 @@ inline void add_markdown_figures(table& t, std::size_t row, const result& r) {
   t["bandwidth"].cells[row] = rate(f.bytes_per_s, bandwidth_unit);
   t["compute"].cells[row] = rate(f.flops_per_s, flop_rate_unit);
   t["of peak"].cells[row] = f.percent && f.bound ? fixed_text(*f.percent, 1) + "% " + name_of(*f.bound) : "";
+  // Two spaces keep a figure of the kernel's own from sharing a column with a parameter, or with one of those here.
+  for (const entry& e : r.figures) t["  " + e.name].cells[row] = figure_text(e.value);
+}
+
+inline void add_markdown_ending(table& t, std::size_t row, const result& r) {
   std::string notes = r.reason;
   for (const warning& w : r.warnings) append(notes, "; ", w.code + ": " + w.message);
   for (const entry& e : record{{"status", name_of(r.status)}, {"check", name_of(r.check)}, {"notes", notes}}) {
@@ -102,9 +103,16 @@ inline std::string markdown_text(const std::vector<result>& results, const run_i
     for (const entry& e : results[row].params) t[" " + e.name].cells[row] = e.value.text();
   }
   out += detail::markdown_shared(t, results, "device", detail::device_summary);
-  out += detail::markdown_shared(t, results, "method", detail::method_summary);
+  out += detail::markdown_shared(t, results, "method", [](const result& r) { return detail::method_text(r.method); });
   for (std::size_t row = 0; row < results.size(); ++row) detail::add_markdown_figures(t, row, results[row]);
+  for (std::size_t row = 0; row < results.size(); ++row) detail::add_markdown_ending(t, row, results[row]);
   return out + "\n" + markdown_text(t);
+}
+
+inline std::string markdown_text(const std::vector<run_results>& runs) {
+  std::string out;
+  for (const run_results& each : runs) detail::append(out, "\n", markdown_text(each.results, each.run));
+  return out;
 }
 
 }  // namespace bench

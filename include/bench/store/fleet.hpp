@@ -33,6 +33,8 @@ struct fleet_options {
 
 namespace judging {
 
+using detail::percent_text;
+
 class judge {
  public:
   judge(const census& all, const fleet_options& o) : all_{all}, options_{o}, worst_(all.gpus().size()) {
@@ -86,8 +88,6 @@ class judge {
     if (all([](const point& p) { return p.flops > 4 * p.bytes; })) return of::flops_per_s;
     return all([](const point& p) { return p.bytes > 0; }) ? of::bytes_per_s : of::launches_per_s;
   }
-
-  static std::string percent_text(double fraction) { return detail::fixed_text(100 * fraction, 1) + "%"; }
 
   /// Each GPU's newest, so that a card which has been mended passes its second test.
   [[nodiscard]] std::vector<point> latest(const std::vector<point>& all) const {

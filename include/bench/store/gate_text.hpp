@@ -8,9 +8,7 @@
 namespace bench::store {
 namespace gating {
 
-inline std::string percent_text(double fraction) {
-  return (fraction >= 0 ? "+" : "") + detail::fixed_text(100 * fraction, 1) + "%";
-}
+using detail::change_text;
 
 inline std::string headline(const gate_report& r) {
   std::string counts;
@@ -28,8 +26,8 @@ inline table table_of(const gate_report& r, std::size_t rows) {
     t["case"].cells[row] = f.identity;
     t["baseline"].cells[row] = f.baseline_s ? time_text(*f.baseline_s) : "";
     t["candidate"].cells[row] = f.candidate_s ? time_text(*f.candidate_s) : "";
-    t["change"].cells[row] = f.change ? percent_text(*f.change) : "";
-    t["90% interval"].cells[row] = f.range ? percent_text(f.range->low) + " to " + percent_text(f.range->high) : "";
+    t["change"].cells[row] = f.change ? change_text(*f.change) : "";
+    t["90% interval"].cells[row] = f.range ? change_text(f.range->low) + " to " + change_text(f.range->high) : "";
     t["runs"].cells[row] = detail::text("%zu, %zu", f.baseline_runs, f.candidate_runs);
     t["note"].cells[row] = f.note;
   }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <bench/app/outputs.hpp>
-#include <bench/report/json_read.hpp>
 #include <bench/store/fleet.hpp>
 
 namespace bench::app::fleet {
@@ -33,18 +32,6 @@ class gathered {
   std::map<std::pair<int, int>, run_results> by_member_;
 };
 
-/// An array of runs, with a result on each line.
-inline std::string compact_json(const std::vector<run_results>& runs) {
-  std::string out;
-  for (const run_results& each : runs) {
-    detail::append(out, ",\n", detail::text(R"({"schema": %d, "run": )", json_schema));
-    out += detail::dump(to_json(each.run)) + R"(, "results": [)";
-    for (const result& r : each.results) (out += &r == each.results.data() ? "\n" : ",\n") += detail::dump(to_json(r));
-    out += "\n]}";
-  }
-  return runs.size() == 1 ? out + "\n" : "[\n" + out + "\n]\n";
-}
-
 /// Beyond a few devices, plots and tables of every case would bury the fleet, so the page has only that.
 inline std::string fleet_page(const std::vector<run_results>& runs, const fleet_verdict& verdict) {
   if (verdict.gpus.size() > page::most_devices) return html_text(std::vector<run_results>{}, {.fleet = verdict});
@@ -52,19 +39,11 @@ inline std::string fleet_page(const std::vector<run_results>& runs, const fleet_
 }
 
 inline void save_all(const settings& given, const std::vector<run_results>& runs, const fleet_verdict& verdict) {
-  const auto save = [](const std::string& path, const std::string& text) {
-    if (!is_plain_file(path)) return outputs::write_whole(path, text);
-    const growing_file whole{path, text, ""};
-  };
-  if (!given.json.empty()) save(given.json, compact_json(runs));
+  if (!given.json.empty()) save_file(given.json, json_lines(runs));
   if (!given.db.empty()) store::database{given.db}.merge(runs);
-  if (!given.csv.empty()) save(given.csv, csv_text(runs));
-  if (!given.markdown.empty()) {
-    std::string text;
-    for (const run_results& each : runs) detail::append(text, "\n", markdown_text(each.results, each.run));
-    save(given.markdown, text);
-  }
-  if (!given.report.empty()) save(given.report, fleet_page(runs, verdict));
+  if (!given.csv.empty()) save_file(given.csv, csv_text(runs));
+  if (!given.markdown.empty()) save_file(given.markdown, markdown_text(runs));
+  if (!given.report.empty()) save_file(given.report, fleet_page(runs, verdict));
 }
 
 }  // namespace bench::app::fleet

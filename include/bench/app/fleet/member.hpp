@@ -72,7 +72,7 @@ class member {
       file.add(r);
       send(r);
     });
-    run_.complete = outcome.signal == 0 && !outcome.problem;
+    run_.complete = outcome.complete();
     run_.summary = outcome.summary;
     file.finish(run_.complete, run_.summary);
     if (outcome.problem) std::rethrow_exception(outcome.problem);

@@ -1,7 +1,7 @@
 // The profilers' command lines for one case, and what each pass adds to its result.
 #pragma once
 
-#include <bench/app/growing_file.hpp>
+#include <bench/app/files.hpp>
 #include <bench/app/profile/launch.hpp>
 #include <bench/app/profile/readers.hpp>
 #include <bench/app/programs.hpp>
@@ -131,7 +131,7 @@ class passes {
     const std::string file = folder_ / (name + ".request");
     if (!locate(command[0]).empty()) {
       std::filesystem::create_directories(folder_);
-      const growing_file whole{file, own.text(), ""};
+      save_file(file, own.text());
     }
     command.insert(command.end(), {own_path(), flag, file});
     run(std::move(command), folder_ / (name + ".log"));

@@ -23,10 +23,6 @@ struct comparison {
   std::vector<change> changes = {};
 };
 
-inline std::string percent_text(double fraction) {
-  return (fraction >= 0 ? "+" : "") + detail::fixed_text(100 * fraction, 1) + "%";
-}
-
 inline std::string comparison_sheet(const comparison& c) {
   sheet out{c.changes.size()};
   for (const char* heading : {"case", "verdict", "baseline", "candidate", "change"}) out.reserve(heading);
@@ -36,7 +32,7 @@ inline std::string comparison_sheet(const comparison& c) {
     out.put(i, "verdict", one.verdict);
     if (one.baseline_s) out.put(i, "baseline", time_text(*one.baseline_s), *one.baseline_s);
     if (one.candidate_s) out.put(i, "candidate", time_text(*one.candidate_s), *one.candidate_s);
-    if (one.fraction) out.put(i, "change", percent_text(*one.fraction), *one.fraction);
+    if (one.fraction) out.put(i, "change", detail::change_text(*one.fraction), *one.fraction);
     out.put(i, "note", one.note);
   }
   return out.json();
@@ -60,7 +56,7 @@ inline std::optional<plot::chart> comparison_chart(const comparison& c) {
   out.series = {{"same or unclear"}, {"slower"}, {"faster"}};
   for (const auto& each : order) {
     const change& one = c.changes[each.second];
-    const std::string percent = percent_text(*one.fraction);
+    const std::string percent = detail::change_text(*one.fraction);
     out.series[one.verdict == "slower"   ? 1
                : one.verdict == "faster" ? 2
                                          : 0]

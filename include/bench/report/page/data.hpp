@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bench/report/plot/quantity.hpp>
+#include <unordered_map>
 
 namespace bench::page {
 
@@ -54,7 +55,7 @@ class sheet {
   }
 
   std::size_t count_;
-  std::map<std::string, std::size_t> places_;
+  std::unordered_map<std::string, std::size_t> places_;
   std::vector<std::string> headings_;
   std::vector<std::vector<std::string>> columns_;
 };
@@ -66,7 +67,7 @@ inline void put_figures(sheet& out, std::size_t i, const plot::row& r) {
   if (r.stats) rate("time", r.stats->median(), time_unit);
   if (r.range_s) {
     const double spread = std::fmax(r.range_s->high / r.stats->median() - 1, 1 - r.range_s->low / r.stats->median());
-    out.put(i, "\u00b1", detail::fixed_text(100 * spread, 1) + "%", spread);
+    out.put(i, "\u00b1", detail::percent_text(spread), spread);
   }
   rate("bandwidth", r.rates.bytes_per_s, bandwidth_unit);
   rate("compute", r.rates.flops_per_s, flop_rate_unit);
@@ -204,7 +205,7 @@ class case_list {
     append(own_, ",", std::to_string(place->second));
   }
 
-  std::map<std::string, std::size_t> places_;
+  std::unordered_map<std::string, std::size_t> places_;
   std::string facts_;
   std::string cases_;
   std::string own_;

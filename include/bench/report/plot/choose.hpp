@@ -110,10 +110,9 @@ class chooser {
 
   /// Runs of one revision, each on a host of its own, show how machines differ and not how the code changed.
   static bool are_machines(const rows& list) {
-    bool one_revision = true;
-    for (const row* r : list)
-      one_revision =
-          one_revision && detail_of(*r->run->info, "git_revision") == detail_of(*list[0]->run->info, "git_revision");
+    const auto revision = [](const row* r) { return detail::text_in(r->run->info->details, "git_revision"); };
+    const bool one_revision =
+        std::all_of(list.begin(), list.end(), [&](const row* r) { return revision(r) == revision(list[0]); });
     return one_revision && field_from(list, origin::host).values.size() == field_from(list, origin::run).values.size();
   }
 

@@ -4,6 +4,7 @@
 #include <bench/model/roofline.hpp>
 #include <bench/report/plot/markup.hpp>
 #include <bench/report/run_info.hpp>
+#include <bench/report/wording.hpp>
 #include <map>
 
 namespace bench::plot {
@@ -41,13 +42,8 @@ inline bool is_size_name(std::string_view name) { return name == "bytes" || name
 /// Multiples of 1024 as flags take them, such as 64Mi; a size in bytes with its unit.
 inline std::string value_text(std::string_view name, const value& v) {
   if (v.type() == value::kind::real) return is_finite(v.real()) ? number_text(v.real(), 6) : v.text();
-  if (v.type() != value::kind::integer || v.integer() < 0) return v.text();
-  if (is_size_name(name)) return amount_text(v.real(), size_unit);
-  if (v.integer() < 16384 || v.integer() % 1024 != 0) return v.text();
-  std::int64_t count = v.integer() / 1024;
-  int prefix = 0;
-  for (; prefix < 3 && count % 1024 == 0; ++prefix) count /= 1024;
-  return std::to_string(count) + "KMGT"[prefix] + 'i';
+  const bool is_size = v.type() == value::kind::integer && v.integer() >= 0 && is_size_name(name);
+  return is_size ? amount_text(v.real(), size_unit) : detail::cell_text(v);
 }
 
 /// For example "triad n=64Mi type=fp32".
@@ -55,11 +51,6 @@ inline std::string case_text(const result& r) {
   std::string out = r.name;
   for (const entry& e : r.params) append(out, " ", e.name + "=" + value_text(e.name, e.value));
   return out;
-}
-
-inline std::string detail_of(const run_info& run, std::string_view name) {
-  const value* found = find(run.details, name);
-  return found == nullptr ? "" : found->text();
 }
 
 /// The runs must outlive it.
@@ -97,7 +88,7 @@ class catalogue {
   static std::string label_of(const run_info& run, int way) {
     std::string time = run.started.substr(0, way == 2 ? 10 : way == 3 ? 16 : 19);
     if (time.size() > 10) time[10] = ' ';
-    const std::string revision = detail_of(run, "git_revision");
+    const std::string revision = detail::text_in(run.details, "git_revision");
     return way == 0 ? revision : way == 1 ? run.host : way < 5 ? time : run.id.substr(0, 8);
   }
 

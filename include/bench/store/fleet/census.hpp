@@ -69,11 +69,11 @@ class census {
     if (readings.empty()) return;
     const std::size_t r = run_index(info);
     const std::size_t g = gpu_index(info, device);
-    std::size_t& latest = gpus_[g].programs.try_emplace(text_in(info.details, "program"), r).first->second;
+    std::size_t& latest = gpus_[g].programs.try_emplace(detail::text_in(info.details, "program"), r).first->second;
     if (std::tie(runs_[latest].started, latest) < std::tie(info.started, r)) latest = r;
 
     const std::string model = model_of(device);
-    const char* load = text_in(info.details, "together") == "true" ? ", together" : "";
+    const char* load = detail::text_in(info.details, "together") == "true" ? ", together" : "";
     std::unordered_map<std::string, std::size_t>& places = series_of_model_[model];
     for (const reading& one : readings) {
       if (one.status != status::ok && one.status != status::skipped) {
@@ -116,15 +116,17 @@ class census {
   static std::string model_of(const device_info& d) {
     std::string out = device_identity(d.name, d.arch);
     if (d.compute_units > 0) out += detail::text(", %d units", d.compute_units);
-    if (const std::string partition = text_in(d.software, "partition"); !partition.empty()) out += ", " + partition;
+    if (const std::string partition = detail::text_in(d.software, "partition"); !partition.empty())
+      out += ", " + partition;
     return out;
   }
 
   static std::string facts_of(const device_info& d) {
     std::string out = d.pci_address.empty() ? "" : "PCI " + d.pci_address;
-    if (const std::string cap = text_in(d.software, "power_cap_w"); !cap.empty())
+    if (const std::string cap = detail::text_in(d.software, "power_cap_w"); !cap.empty())
       detail::append(out, ", ", "cap " + cap + " W");
-    const std::string driver = text_in(d.software, find(d.software, "kernel_driver") ? "kernel_driver" : "driver");
+    const std::string driver =
+        detail::text_in(d.software, find(d.software, "kernel_driver") ? "kernel_driver" : "driver");
     if (!driver.empty()) detail::append(out, ", ", "driver " + driver);
     return out;
   }

@@ -22,16 +22,11 @@ struct expected_gpus {
   std::vector<host> hosts = {};
 };
 
-inline std::string text_in(const record& r, std::string_view name) {
-  const value* found = find(r, name);
-  return found == nullptr ? "" : found->text();
-}
-
 /// Where in its job a run was, such as "rank 3" or "device 1". Empty if it was alone.
 inline std::string place_of(const run_info& run) {
   std::string out;
   for (const char* what : {"task", "rank", "device"})
-    if (const std::string number = text_in(run.details, what); !number.empty())
+    if (const std::string number = detail::text_in(run.details, what); !number.empty())
       detail::append(out, ", ", what + (" " + number));
   return out;
 }
@@ -46,7 +41,7 @@ class roll {
     const std::string place = place_of(run);
     latest& known = places_[place.empty() ? run.host : run.host + ", " + place];
     if (run.started < known.started || (!has_results && run.id == known.id)) return;
-    const std::string problem = text_in(run.details, "problem");
+    const std::string problem = detail::text_in(run.details, "problem");
     known = {run.started, run.id, has_results ? "" : problem.empty() ? "no result came from it" : problem};
   }
 
@@ -81,8 +76,10 @@ class roll {
     const value* size = find(run.details, all);
     const value* first = find(run.details, "first_" + one);
     if (number == nullptr || size == nullptr) return;
-    // Other writers may spell 4 as 4.0.
-    const auto whole = [](const value* v) { return v == nullptr ? 0 : std::llround(v->real()); };
+    // Other writers may spell 4 as 4.0. The limits keep sums of these from overflowing.
+    const auto whole = [](const value* v) {
+      return v == nullptr ? 0 : std::llround(std::fmin(std::fmax(v->real(), 0), 1e15));
+    };
     calls_[{one, where, whole(first), whole(size)}].insert(whole(number));
   }
 

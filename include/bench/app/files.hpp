@@ -1,4 +1,4 @@
-// A file that is whole after every addition, even if the disk fills.
+// Writing files, so that none is left in part even if the disk fills.
 #pragma once
 
 #include <fcntl.h>
@@ -7,6 +7,7 @@
 #include <bench/core/error.hpp>
 #include <bench/core/owned.hpp>
 #include <bench/rtc/files.hpp>
+#include <csignal>
 #include <filesystem>
 #include <system_error>
 
@@ -16,7 +17,29 @@ namespace bench::app {
   detail::fail(status::error, "cannot write %s: %s", path.c_str(), std::generic_category().message(cause).c_str());
 }
 
-/// Its text is a body, which grows, and then an ending.
+/// A limit on file size and a reader that has gone then are errors, like a full disk, after which the rest is saved.
+inline void survive_failed_writes() {
+  for (const int signal : {SIGXFSZ, SIGPIPE}) std::signal(signal, SIG_IGN);
+}
+
+/// Whether a path is, or will be, an ordinary file. Anything else, such as a pipe, is written once, at the end.
+inline bool is_plain_file(const std::string& path) {
+  // /dev/stdout and its like may lead to an ordinary file, which is open already and must not be replaced.
+  const bool special = (path.starts_with("/dev/") && !path.starts_with("/dev/shm/")) || path.starts_with("/proc/");
+  std::error_code ignored;
+  return !path.empty() && path != "-" && !special &&
+         (!std::filesystem::exists(path, ignored) || std::filesystem::is_regular_file(path, ignored));
+}
+
+/// "-" is the standard output.
+inline void write_in_place(const std::string& path, const std::string& text) {
+  std::FILE* file = path == "-" ? stdout : std::fopen(path.c_str(), "we");
+  bool written = file != nullptr && std::fwrite(text.data(), 1, text.size(), file) == text.size();
+  if (file != nullptr) written = (file == stdout ? std::fflush(file) : std::fclose(file)) == 0 && written;
+  if (!written) cannot_write(path == "-" ? "the output" : path);
+}
+
+/// Whole after every addition. Its text is a body, which grows, and then an ending.
 class growing_file : detail::pinned {
  public:
   /// What the path held stays until the new file is whole. A symbolic link is followed, and permissions are kept.
@@ -68,5 +91,11 @@ class growing_file : detail::pinned {
   std::size_t size_;
   int file_ = -1;
 };
+
+/// An ordinary file keeps what it held until the new text is whole.
+inline void save_file(const std::string& path, const std::string& text) {
+  if (!is_plain_file(path)) return write_in_place(path, text);
+  const growing_file whole{path, text, ""};
+}
 
 }  // namespace bench::app
