@@ -1,4 +1,5 @@
 // Number formats and statistics.
+#include <algorithm>
 #include <bench/core/formats.hpp>
 #include <bench/core/statistics.hpp>
 #include <numeric>
@@ -17,6 +18,23 @@ std::uint32_t encode(dtype type, double x) { return bench::portable::encode(benc
 std::vector<double> one_to(std::size_t n) {
   std::vector<double> out(n);
   std::iota(out.begin(), out.end(), 1);
+  return out;
+}
+
+/// Times with a long tail, on a coarse grid so that some are equal.
+std::vector<double> random_times(std::mt19937& random) {
+  std::vector<double> out(2 + random() % 60);
+  for (double& x : out) x = std::ceil(8 * std::lognormal_distribution{}(random));
+  return out;
+}
+
+/// A format's finite magnitudes in the order of their codes, from the definition of a float.
+std::vector<double> magnitudes(int mantissa_bits, int bias, double largest) {
+  std::vector<double> out{0};
+  for (int exponent = 1 - bias; out.back() < largest;) {
+    if (out.back() >= std::ldexp(2, exponent)) ++exponent;
+    out.push_back(out.back() + std::ldexp(1, exponent - mantissa_bits));
+  }
   return out;
 }
 
@@ -55,6 +73,33 @@ TEST_CASE("each format has the landmarks of its specification") {
       ++wrong;
   }
   CHECK(wrong == 0);
+}
+
+TEST_CASE("any number rounds to the nearest value of its format") {
+  const auto [type, mantissa_bits, bias, largest] = GENERATE(table<dtype, int, int, double>({
+      {dtype::fp8_e4m3, 3, 7, 448},
+      {dtype::fp8_e4m3_fnuz, 3, 8, 240},
+      {dtype::fp8_e5m2, 2, 15, 57344},
+      {dtype::fp8_e5m2_fnuz, 2, 16, 57344},
+      {dtype::mxfp4, 1, 1, 6},
+      {dtype::fp16, 10, 15, 65504},
+      {dtype::bf16, 7, 127, 0x1.fep127},
+  }));
+  CAPTURE(name_of(type));
+  const std::vector<double> all = magnitudes(mantissa_bits, bias, largest);
+  std::vector<double> decoded(all.size());
+  for (std::uint32_t code = 0; code < all.size(); ++code) decoded[code] = decode(type, code);
+  REQUIRE(decoded == all);
+
+  std::mt19937 random{1};
+  std::uniform_real_distribution<double> exponent{std::log2(all[1]) - 70, std::log2(largest)};
+  for (int trial = 0; trial < 5000; ++trial) {
+    const double x = std::exp2(exponent(random));
+    const auto above = std::lower_bound(all.begin(), all.end(), x);
+    const double nearest = above[0] - x < x - above[-1] ? above[0] : above[-1];
+    if (decode(type, encode(type, x)) != nearest || decode(type, encode(type, -x)) != -nearest) FAIL(x);
+  }
+  for (const double tiny : {0.0, 0x1p-1074, 0x1p-1022}) CHECK(encode(type, tiny) == 0);
 }
 
 TEST_CASE("0x80 is minus zero in OCP and NaN in FNUZ") {
@@ -115,6 +160,81 @@ TEST_CASE("the median's interval has the ranks of the binomial tables") {
   CHECK(range.low == low);
   CHECK(range.high == high);
   CHECK_FALSE(statistics{one_to(5)}.median_interval());
+}
+
+TEST_CASE("the median's interval is the narrowest that the binomial distribution allows") {
+  const double confidence = GENERATE(0.6, 0.9, 0.95, 0.999);
+  std::vector<double> chances{1};  // that so many of n samples lie below the true median: Pascal's triangle
+  for (std::size_t n = 1; n <= 200; ++n) {
+    chances.push_back(0);
+    for (std::size_t k = n; k > 0; --k) chances[k] = (chances[k] + chances[k - 1]) / 2;
+    chances[0] /= 2;
+    std::size_t rank = 0;
+    for (double tail = chances[0]; 1 - 2 * tail >= confidence; tail += chances[rank]) ++rank;
+    const bench::interval range = statistics{one_to(n)}.median_interval(confidence).value_or(bench::interval{});
+    CAPTURE(n, confidence);
+    REQUIRE(range.low == static_cast<double>(rank));
+    REQUIRE(range.high == static_cast<double>(rank == 0 ? 0 : n + 1 - rank));
+  }
+  for (const double bad : {95.0, 1.0, 0.0, std::nan("")})
+    CHECK_THROWS_WITH(statistics{one_to(9)}.median_interval(bad), test::says("between 0 and 1"));
+}
+
+TEST_CASE("the median's interval covers the true median of skewed times as often as it says") {
+  std::mt19937 random{1};
+  int covered = 0;
+  std::vector<double> times(25);
+  for (int trial = 0; trial < 4000; ++trial) {
+    for (double& x : times) x = std::exponential_distribution{}(random);
+    const bench::interval range = statistics{times}.median_interval().value();
+    covered += range.low <= std::log(2.0) && std::log(2.0) <= range.high ? 1 : 0;
+  }
+  CHECK(covered / 4000.0 == near(0.9567, 0.012));  // ranks 8 and 18 of 25; the tolerance is 3.5 standard errors
+}
+
+TEST_CASE("statistics match their definitions, ignore order and follow a change of unit") {
+  std::mt19937 random{1};
+  for (int trial = 0; trial < 200; ++trial) {
+    std::vector<double> times = random_times(random);
+    const statistics s{times};
+    const auto n = static_cast<double>(times.size());
+    double squares = 0;
+    for (const double x : times)
+      for (const double y : times) squares += (x - y) * (x - y);
+    REQUIRE(s.deviation().value() == near(std::sqrt(squares / (2 * n * (n - 1)))));
+    REQUIRE(s.mean() == near(std::accumulate(times.begin(), times.end(), 0.0) / n));
+
+    std::sort(times.begin(), times.end());
+    REQUIRE(s.median() == (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2);
+    const std::size_t rank = random() % times.size();
+    REQUIRE(s.percentile(100 * static_cast<double>(rank) / (n - 1)) == near(times[rank]));
+    std::vector<double> percentiles;
+    for (int percent = 0; percent <= 100; ++percent) percentiles.push_back(s.percentile(percent));
+    REQUIRE(std::is_sorted(percentiles.begin(), percentiles.end()));
+
+    std::shuffle(times.begin(), times.end(), random);
+    for (double& x : times) x *= 0x1p-30;
+    const statistics scaled{times};
+    REQUIRE(scaled.mean() == s.mean() * 0x1p-30);
+    REQUIRE(scaled.deviation() == s.deviation().value() * 0x1p-30);
+    REQUIRE(scaled.percentile(37) == percentiles[37] * 0x1p-30);
+    REQUIRE(bench::two_humps(scaled).has_value() == bench::two_humps(s).has_value());
+  }
+}
+
+TEST_CASE("the rank test counts every pair, and a tie as half") {
+  std::mt19937 random{1};
+  for (int trial = 0; trial < 200; ++trial) {
+    const std::vector<double> before = random_times(random);
+    const std::vector<double> after = random_times(random);
+    double lead = 0;
+    for (const double x : before)
+      for (const double y : after) lead += y > x ? 0.5 : y < x ? -0.5 : 0;
+    const auto pairs = static_cast<double>(before.size() * after.size());
+    const double z = lead / std::sqrt(pairs * static_cast<double>(before.size() + after.size() + 1) / 12);
+    REQUIRE(bench::rank_score(statistics{before}, statistics{after}) == near(z));
+    REQUIRE(bench::rank_score(statistics{after}, statistics{before}) == near(-z));
+  }
 }
 
 TEST_CASE("drift and two humps are found, and rarely in noise") {

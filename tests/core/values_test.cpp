@@ -2,6 +2,8 @@
 #include <bench/core/options.hpp>
 #include <bench/core/reflect.hpp>
 #include <bench/core/sweep.hpp>
+#include <bit>
+#include <random>
 
 #include "support/catch.hpp"
 
@@ -39,6 +41,18 @@ std::string listed(const sweep<shape>& points) {
   std::string out;
   for (const shape& p : points) out += bench::detail::text("(%d %d %u)", p.m, p.n, p.k);
   return out;
+}
+
+int between(std::mt19937& random, int low, int high) { return std::uniform_int_distribution{low, high}(random); }
+
+/// What the C library reads for `digits` over 10 to the `places`.
+template <class Real>
+Real decimal(int digits, int places) {
+  const std::string written = bench::detail::text("%de-%d", digits, places);
+  if constexpr (std::is_same_v<Real, float>)
+    return std::strtof(written.c_str(), nullptr);
+  else
+    return std::strtod(written.c_str(), nullptr);
 }
 
 }  // namespace
@@ -91,6 +105,20 @@ TEST_CASE("a number has one form, whatever its C++ type") {
   CHECK(bench::value{true} != bench::value{1});
 }
 
+TEST_CASE("a number's text reads back as the same number") {
+  std::mt19937_64 random{1};
+  for (int trial = 0; trial < 2000; ++trial) {
+    const std::uint64_t bits = random();
+    REQUIRE(std::stoull(bench::value{bits}.text()) == bits);
+    const auto negative = -static_cast<std::int64_t>(bits >> (1 + trial % 63));
+    REQUIRE(std::stoll(bench::value{negative}.text()) == negative);
+    const auto wide = std::bit_cast<double>(bits);
+    if (std::isfinite(wide)) REQUIRE(std::strtod(bench::value{wide}.text().c_str(), nullptr) == wide);
+    const auto narrow = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+    if (std::isfinite(narrow)) REQUIRE(std::strtof(bench::to_value(narrow).text().c_str(), nullptr) == narrow);
+  }
+}
+
 TEST_CASE("a product varies its last axis fastest, and filters keep order") {
   const auto points = sweep<shape>{}.over(&shape::m, {10, 20}).over(&shape::k, {5, 6});
   CHECK(listed(points) == "(10 2 5)(10 2 6)(20 2 5)(20 2 6)");
@@ -106,9 +134,87 @@ TEST_CASE("zipped axes advance together, and must be equally long") {
   CHECK_THROWS_WITH(sweep<shape>{}.zip(axis(&shape::m, six), axis(&shape::n, {1})), says("6 and 1"));
 }
 
+TEST_CASE("products, zips and filters give what nested loops give") {
+  std::mt19937 random{1};
+  const auto values = [&](int count) {
+    std::vector<int> out(static_cast<std::size_t>(count));
+    for (int& x : out) x = between(random, 0, 9);
+    return out;
+  };
+  const auto keep = [](const shape& p) { return p.m != p.n; };
+  for (int trial = 0; trial < 100; ++trial) {
+    const std::vector<int> ms = values(between(random, 1, 6));
+    const std::vector<int> ns = values(between(random, 1, 6));
+    const std::vector<int> ks = values(static_cast<int>(ns.size()));
+    std::vector<shape> product;
+    std::vector<shape> zipped;
+    for (const int m : ms) {
+      for (std::size_t i = 0; i < ns.size(); ++i) {
+        zipped.push_back({m, ns[i], static_cast<unsigned>(ks[i])});
+        for (const int k : ks)
+          if (m != ns[i]) product.push_back({m, ns[i], static_cast<unsigned>(k)});
+      }
+    }
+    const auto start = sweep<shape>{}.over(&shape::m, ms);
+    REQUIRE(listed(start.over(&shape::n, ns).where(keep).over(&shape::k, ks)) == listed(sweep<shape>(product)));
+    REQUIRE(listed(start.zip(bench::axis(&shape::n, ns), bench::axis(&shape::k, ks))) == listed(sweep<shape>(zipped)));
+  }
+}
+
+TEST_CASE("a linear range has the values that a person would write down") {
+  std::mt19937 random{1};
+  for (int trial = 0; trial < 500; ++trial) {
+    const int first = between(random, -9999, 9999) / (trial % 2 == 0 ? 1 : 100);
+    const int step = between(random, 1, 50);
+    const int last = first + step * between(random, 0, 20) + (trial % 3 == 0 ? between(random, 0, step - 1) : 0);
+    const int places = between(random, 0, 9);
+    CAPTURE(first, last, step, places);
+    const auto agrees = [&](auto read) {
+      std::vector<decltype(read(0, 0))> expected;
+      for (int x = first; x <= last; x += step) expected.push_back(read(x, places));
+      return bench::linear(read(first, places), read(last, places), read(step, places)) == expected;
+    };
+    REQUIRE(agrees([](int x, int /*places*/) { return x; }));
+    REQUIRE(agrees(decimal<double>));
+    REQUIRE(agrees(decimal<float>));
+  }
+}
+
+TEST_CASE("a range that is cut into equal parts ends on its end") {
+  std::mt19937 random{1};
+  for (int trial = 0; trial < 200; ++trial) {
+    const double first = std::lognormal_distribution{0.0, 5.0}(random);
+    const double last = first * (1.001 + std::lognormal_distribution{0.0, 3.0}(random));
+    const int parts = between(random, 1, 500);
+    CAPTURE(first, last, parts);
+    for (const std::vector<double>& range : {bench::linear(first, last, (last - first) / parts),
+                                             bench::geometric(first, last, std::pow(last / first, 1.0 / parts))}) {
+      REQUIRE(range.size() == static_cast<std::size_t>(parts) + 1);
+      REQUIRE(range.front() == first);
+      REQUIRE(range.back() == last);
+    }
+  }
+}
+
+TEST_CASE("a geometric range of integers has every power up to its end, and no more") {
+  std::mt19937_64 random{1};
+  for (int trial = 0; trial < 500; ++trial) {
+    const std::uint64_t first = 1 + (random() >> (1 + trial % 63));
+    const std::uint64_t factor = 2 + random() % 9;
+    std::vector<std::uint64_t> powers{first};
+    while (powers.back() <= UINT64_MAX / factor) powers.push_back(powers.back() * factor);
+    CAPTURE(first, factor);
+    REQUIRE(bench::geometric(first, powers.back(), static_cast<double>(factor)) == powers);
+    REQUIRE(bench::geometric(first, UINT64_MAX, static_cast<double>(factor)) == powers);
+    if (powers.size() > 1)
+      REQUIRE(bench::geometric(first, powers.back() - 1, static_cast<double>(factor)).size() == powers.size() - 1);
+  }
+}
+
 TEST_CASE("ranges include their end, and never wrap") {
   CHECK(bench::linear(2, 11, 3) == std::vector{2, 5, 8, 11});
-  CHECK(bench::linear(0.0, 0.3, 0.1).size() == 4);
+  CHECK(bench::linear(100.0, 100.3, 0.1) == std::vector{100.0, 100.1, 100.2, 100.3});
+  CHECK(bench::linear(0, 0.3, 0.1F) == std::vector{0.0, 0.1, 0.2, 0.3});
   CHECK(bench::linear(INT32_MAX - 1, INT32_MAX).size() == 2);
   CHECK(bench::linear(std::size_t{0}, std::size_t{199}, 100) == std::vector<std::size_t>{0, 100});
   CHECK(bench::geometric(1, 64, 4) == std::vector{1, 4, 16, 64});
@@ -122,7 +228,10 @@ TEST_CASE("a sweep that makes no sense is refused") {
   CHECK_THROWS_AS(bench::linear(5, 1), bench::usage_error);
   CHECK_THROWS_AS(bench::geometric(0, 8), bench::usage_error);
   CHECK_THROWS_AS(bench::geometric(1, 8, 1), bench::usage_error);
+  CHECK_THROWS_WITH(bench::linear(0, 1, HUGE_VAL), says("finite"));
+  CHECK_THROWS_WITH(bench::geometric(1, HUGE_VAL), says("finite"));
   CHECK_THROWS_WITH(bench::linear(std::size_t{0}, SIZE_MAX), says("too large"));
+  CHECK_THROWS_WITH(bench::linear(std::size_t{0}, bench::max_sweep_points), says("too large"));
   CHECK_THROWS_WITH(sweep<shape>{}.over(&shape::m, std::vector{4 * Gi}), says("4294967296 does not fit"));
   CHECK_THROWS_WITH(sweep<shape>{}.over(&shape::k, std::vector{-1}), says("does not fit"));
   CHECK_THROWS_WITH(sweep<shape>{}.over(&shape::m, std::vector{1.5}), says("does not fit"));

@@ -58,6 +58,7 @@ class statistics {
   /// The two samples that enclose the true median with at least this confidence, by the binomial distribution.
   /// Too few samples (under 6 at 95%) give none.
   [[nodiscard]] std::optional<interval> median_interval(double confidence = 0.95) const {
+    if (!(confidence > 0 && confidence < 1)) detail::reject("a confidence lies between 0 and 1, not at %g", confidence);
     const auto n = static_cast<double>(count());
     double log_term = -n * std::log(2.0);
     double tail = 0;

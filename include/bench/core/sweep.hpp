@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bench/core/units.hpp>
+#include <cmath>
 #include <initializer_list>
 #include <limits>
 
@@ -30,55 +31,101 @@ Field to_field(const T& x) {
   return static_cast<Field>(x);
 }
 
+/// The values of one field.
+template <class Params, class Field>
+struct axis_of {
+  member_pointer<Params, Field> member;
+  std::vector<Field> values;
+};
+
+template <class... T>
+void require_finite_range(T... x) {
+  if (!(is_finite(static_cast<double>(x)) && ...)) reject("the numbers of a range must be finite");
+}
+
+/// The relative rounding error of the coarsest of some types; 0 for integers.
+template <class... T>
+long double coarsest_epsilon() {
+  long double most = 0;
+  ((most = std::fmax(most, static_cast<long double>(std::numeric_limits<T>::epsilon()))), ...);
+  return most;
+}
+
+/// `x / scale`, to be stored as a T. A double that is rounded by way of a long double may not be the nearest.
+template <class T>
+long double unscaled(long double x, long double scale) {
+  const auto narrow = static_cast<double>(x);
+  return std::is_same_v<T, double> && narrow == x ? narrow / static_cast<double>(scale) : x / scale;
+}
+
+/// Whether `x` is the nearest T to a whole number over `scale`, as 0.1 is to 1/10.
+template <class T>
+bool is_decimal(T x, long double scale) {
+  return std::is_integral_v<T> ||
+         static_cast<T>(unscaled<T>(std::round(static_cast<long double>(x) * scale), scale)) == x;
+}
+
+template <class T>
+long double scaled_decimal(T x, long double scale) {
+  const long double product = static_cast<long double>(x) * scale;
+  return is_decimal(x, scale) ? std::round(product) : product;
+}
+
 }  // namespace detail
 
-/// first, first + step, ... up to and including last.
+/// first, first + step, ... up to and including last. Decimals add up as they are written: 0.1 + 2 * 0.1 gives 0.3.
 template <class A, class B, class C = int>
 auto linear(A first, B last, C step = 1) {
+  detail::require_finite_range(first, last, step);
+  long double scale = 1;
+  while (scale < 1e20L &&
+         !(detail::is_decimal(first, scale) && detail::is_decimal(last, scale) && detail::is_decimal(step, scale)))
+    scale *= 10;
+  const long double from = detail::scaled_decimal(first, scale);
+  const long double to = detail::scaled_decimal(last, scale);
+  const long double by = detail::scaled_decimal(step, scale);
+  if (by <= 0 || to < from) detail::reject("a linear range needs first <= last and a step above 0");
+  // The slack keeps the last value of a range whose step was rounded, such as 0 to 1 by 1.0 / 11.
+  const long double slack =
+      std::fmin(4 * detail::coarsest_epsilon<A, B, C>() * (std::fabs(from) + std::fabs(to)), by / 100);
+  const long double count = std::floor((to - from + slack) / by) + 1;
+  detail::check_sweep_size(count > max_sweep_points ? SIZE_MAX : static_cast<std::size_t>(count));
   using number = std::common_type_t<A, B, C>;
-  const auto from = static_cast<long double>(first);
-  const auto by = static_cast<long double>(step);
-  const long double steps = (static_cast<long double>(last) - from) / by;
-  if (!(by > 0) || !(steps >= 0)) detail::reject("a linear range needs first <= last and a step above 0");
-  detail::check_sweep_size(steps > max_sweep_points ? SIZE_MAX : static_cast<std::size_t>(steps));
-  // The allowance keeps the last value of a range such as 0 to 0.3 by 0.1.
-  const long double allowance = std::numeric_limits<number>::epsilon() * 4 * (steps + 1);
   std::vector<number> out;
-  for (std::size_t i = 0; i <= static_cast<std::size_t>(steps + allowance); ++i)
-    out.push_back(detail::to_field<number>(from + by * static_cast<long double>(i)));
+  for (std::size_t i = 0; i < static_cast<std::size_t>(count); ++i) {
+    const long double x = from + by * static_cast<long double>(i);
+    out.push_back(detail::to_field<number>(detail::unscaled<number>(i != 0 && x >= to - slack ? to : x, scale)));
+  }
   return out;
 }
 
 /// first, first * factor, ... up to and including last. Integers are rounded, and none appears twice.
 template <class A, class B>
 auto geometric(A first, B last, double factor = 2) {
-  using number = std::common_type_t<A, B>;
+  detail::require_finite_range(first, last, factor);
   const auto from = static_cast<long double>(first);
   const auto to = static_cast<long double>(last);
-  if (!(from > 0) || !(to >= from) || !(factor > 1))
+  if (from <= 0 || to < from || factor <= 1)
     detail::reject("a geometric range needs 0 < first <= last and a factor above 1");
-  constexpr long double half = std::is_integral_v<number> ? 0.5L : 0;
-  const long double end = to + half + to * std::numeric_limits<number>::epsilon() * 64;
+  using number = std::common_type_t<A, B>;
   std::vector<number> out;
   std::size_t steps = 0;
-  for (long double x = from; x < end; x *= factor) {
+  for (long double exact = from;; exact *= factor) {
+    // The factor's rounding error grows with every step.
+    const long double error =
+        4 * detail::coarsest_epsilon<A, B>() + detail::coarsest_epsilon<double>() * static_cast<long double>(steps);
+    long double x = std::is_integral_v<number> ? std::round(exact) : exact;
+    if (!std::is_integral_v<number> && steps != 0 && std::fabs(x - to) <= error * to) x = to;
+    if (x > to) return out;
     detail::check_sweep_size(++steps);
-    const auto rounded = static_cast<number>(x + half);
-    if (out.empty() || out.back() != rounded) out.push_back(rounded);
+    if (out.empty() || out.back() != static_cast<number>(x)) out.push_back(static_cast<number>(x));
   }
-  return out;
 }
 
 /// The values of one field, for `sweep::zip`.
-template <class Params, class Field>
-struct axis_of {
-  detail::member_pointer<Params, Field> member;
-  std::vector<Field> values;
-};
-
 template <class Params, class Field, class Values = std::initializer_list<Field>>
-axis_of<Params, Field> axis(Field Params::* member, const Values& values) {
-  axis_of<Params, Field> out{member, {}};
+detail::axis_of<Params, Field> axis(Field Params::* member, const Values& values) {
+  detail::axis_of<Params, Field> out{member, {}};
   for (const auto& x : values) out.values.push_back(detail::to_field<Field>(x));
   if (out.values.empty()) detail::reject("a sweep axis has no values");
   return out;
@@ -101,7 +148,8 @@ class sweep {
 
   /// The product with axes that advance together.
   template <class First, class... Rest>
-  [[nodiscard]] sweep zip(const axis_of<Params, First>& first, const axis_of<Params, Rest>&... rest) const {
+  [[nodiscard]] sweep zip(const detail::axis_of<Params, First>& first,
+                          const detail::axis_of<Params, Rest>&... rest) const {
     const std::size_t length = first.values.size();
     for (const std::size_t other : {length, rest.values.size()...})
       if (other != length) detail::reject("zipped axes need equal lengths, but have %zu and %zu", length, other);
