@@ -1,4 +1,4 @@
-// bench::hip::sensors on a fake SMI library. It is built on each version of the header, and run with each version of
+// AMD's sensors on a fake SMI library. It is built on each version of the header, and run with each version of
 // the library, whose path is in FAKE_SMI.
 #include <bench/backend/hip.hpp>
 
@@ -9,7 +9,7 @@
 
 namespace throttle = bench::throttle;
 using bench::detail::shared_library;
-using bench::hip::sensors;
+using sensors = bench::detail::smi_sensors;
 
 namespace {
 
@@ -188,6 +188,7 @@ TEST_CASE("the library is found beside HIP's under each of its names, and left s
   const std::string name =
       GENERATE("librocm_smi64.so", "librocm_smi64.so.1", "librocm_smi64.so.5", "librocm_smi64.so.7");
   std::filesystem::create_symlink(library_path(), folder / name);
-  CHECK(bench::hip::open_smi(folder / "libamdhip64.so", folder.path().c_str()).symbol("fake_smi_machine") != nullptr);
-  CHECK_FALSE(bench::hip::open_smi(folder / "libamdhip64.so", (folder / "kfd").c_str()));
+  CHECK(bench::detail::open_smi(folder / "libamdhip64.so", folder.path().c_str()).symbol("fake_smi_machine") !=
+        nullptr);
+  CHECK_FALSE(bench::detail::open_smi(folder / "libamdhip64.so", (folder / "kfd").c_str()));
 }

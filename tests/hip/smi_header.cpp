@@ -8,6 +8,6 @@
 #endif
 
 int main() {
-  bench::hip::sensors none{"ffff:ff:1f.0"};
+  bench::detail::smi_sensors none{"ffff:ff:1f.0"};
   return none.read().clock_mhz || none.energy_j() || none.other_processes() ? 1 : 0;
 }

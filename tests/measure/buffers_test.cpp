@@ -63,6 +63,13 @@ bench::result run_meddled(const meddler& meddle, const bench::options& o = {}) {
   return bench::run<doubling>(d, doubling_params{.meddle = meddle}, o);
 }
 
+struct three_inits {
+  bench::input<float> wide, narrow, again;
+  explicit three_inits(bench::context& ctx)
+      : wide{ctx, 8, init::uniform(0, 10)}, narrow{ctx, 8, init::uniform(0, 1)}, again{ctx, 8, init::uniform(0, 1)} {}
+  void operator()(bench::stream /*stream*/) {}
+};
+
 struct strict : custom<float> {
   using custom::custom;
   static constexpr bool restore_every_launch = true;
@@ -295,6 +302,20 @@ TEST_CASE("what a constructor puts in an input is kept, and recorded") {
   CHECK(r.ok());
   CHECK(kept);
   CHECK(r.method.init == "user+random");
+}
+
+TEST_CASE("each init is recorded once, even if its name is part of another's") {
+  scripted d;
+  CHECK(bench::run<three_inits>(d).method.init == "uniform:0:10+uniform:0:1");
+}
+
+TEST_CASE("a read of what a buffer does not have is refused") {
+  scripted d;
+  bench::context ctx{d};
+  const bench::input<float> x{ctx, 4};
+  float first = 0;
+  CHECK_THROWS_WITH(x.read(&first, 0, 1, true), says("only an inout buffer"));
+  CHECK_THROWS_WITH(x.to_host(3, 2), says("has no 2 elements from index 3"));
 }
 
 TEST_CASE("sizes that do not fit give their rows, and the sweep goes on") {

@@ -29,6 +29,19 @@ struct sized {
   void operator()(bench::stream /*stream*/) { device.enqueue(seconds{(sizeof(A) + sizeof(B)) * us}); }
 };
 
+struct typed_params {
+  int type = 0;
+};
+
+template <class T>
+struct typed : sized<T> {
+  typed(bench::context& ctx, const typed_params& /*params*/) : sized<T>{ctx, {}} {}
+};
+
+template <class Third>
+concept all_close_takes = requires(std::vector<float> x, Third third) { all_close(x, x, third); };
+static_assert(all_close_takes<int> && all_close_takes<bench::tolerance> && !all_close_takes<double>);
+
 struct resetting {
   scripted& device;
   int since_reset = 0;
@@ -106,6 +119,22 @@ TEST_CASE("a candidate that fails at any stage has no ratio, and the others are 
   CHECK_THROWS_WITH(bench::compare(d, std::vector{lasting(d, us)}), says("at least two"));
 }
 
+TEST_CASE("rounds that start again forget the samples that they had dropped") {
+  scripted d;
+  run_for(d, us);
+  int launches = 0;
+  const auto throws_later = bench::make_candidate("throws", [&](bench::stream) {
+    if (++launches == 50) throw std::runtime_error{"late"};
+    d.enqueue(seconds{us});
+  });
+  d.plan().timer = [&](double truth) { return launches > 30 && launches < 40 ? 0 : truth; };
+  const bench::comparison c =
+      bench::compare(d, {lasting(d, 10 * us), throws_later}, {.repeat = 60, .timer = bench::timer::events});
+  CHECK(c.results[1].reason == "late");
+  CHECK(c.results[0].samples_s.size() == 60);
+  CHECK(c.results[0].dropped_samples == 0);
+}
+
 TEST_CASE("a candidate that falls back is flagged in a comparison") {
   scripted d;
   const auto waits = bench::make_candidate("waits", [&](bench::stream) {
@@ -139,6 +168,8 @@ TEST_CASE("a type list sweeps template arguments") {
   CHECK(to_text(rows[2].params) == "type=fp16,fp64 n=1");
   CHECK(rows[2].median_s() == near(10 * us, 1e-6));
   CHECK(bench::compare<sized<char>, sized<int>>(d, doubling_params{}).ratio_of(1)->value == near(4, 1e-6));
+  CHECK_THROWS_WITH(bench::run<typed>(d, bench::types<float>{}, bench::sweep<typed_params>{}),
+                    says("a parameter called type"));
 }
 
 TEST_CASE("a kernel needs no Params or name; reset runs between samples, and a bool is a check") {

@@ -276,6 +276,37 @@ TEST_CASE("a kernel can adjust the options, and derive figures from its result")
   CHECK(r.figures[0].value.real() == test::near(1e5, 0.01));
 }
 
+TEST_CASE("a single launch has the adjusted options too") {
+  scripted d;
+  bench::candidate c = bench::make_candidate<opinionated>();
+  std::optional<bench::cache> seen;
+  c.make = [&, make = c.make](bench::context& ctx) {
+    seen = ctx.options().cache;
+    return make(ctx);
+  };
+  CHECK(bench::launch_once(d, c, {.cache = bench::cache::flush}).ok());
+  CHECK(seen == bench::cache::warm);
+}
+
+TEST_CASE("whatever a kernel throws, and wherever, is its row's status") {
+  scripted d;
+  const bench::candidate sound = bench::make_candidate<opinionated>();
+  bench::candidate fussy = sound;
+  fussy.adjust = [](bench::options&) { throw bench::skip{"not like this"}; };
+  int launches = 0;
+  const bench::candidate odd = bench::make_candidate("odd", [&](bench::stream) {
+    if (++launches % 20 == 0) throw 20;  // past the warm-up, and so inside a capture
+    d.enqueue(seconds{us});
+  });
+  const std::vector<bench::candidate> all{fussy, odd, sound};
+  for (const std::vector<bench::result>& rows : {bench::run(d, all), bench::compare(d, all).results}) {
+    CHECK(rows.at(0).status == status::skipped);
+    CHECK(rows.at(0).reason == "not like this");
+    CHECK_THAT(rows.at(1).reason, says("not a std::exception"));
+    CHECK(rows.at(2).ok());
+  }
+}
+
 TEST_CASE("a mechanism that is asked for is used, though it costs more") {
   test::scripted d{test::realistic()};
   const bench::result graph = test::run_for(d, 5 * test::us, {.batch = 100, .mechanism = bench::mechanism::graph});

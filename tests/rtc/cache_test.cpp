@@ -101,7 +101,10 @@ TEST_CASE("failures, includes and unusable folders are not cached") {
   const rtc::disk_cache cache{folder.path()};
   CHECK_THROWS_WITH(cache.compile(c, {{"k.hip", "bad"}, {}}, "a"),
                     test::says("k.hip does not compile for a:\nthe log"));
-  CHECK_NOTHROW(cache.compile(c, {{"k.hip", "#include \"changes.h\""}, request.kernels}, "a"));
+  for (const char* text : {"#include \"changes.h\"", "#if 1\n#  include <changes.h>\n#endif"})
+    CHECK_NOTHROW(cache.compile(c, {{"k.hip", text}, request.kernels}, "a"));
+  for (const char* flag : {"-includechanges.h", "--pre-include=changes.h"})
+    CHECK_NOTHROW(cache.compile(c, {request.source, request.kernels, {flag}}, "a"));
   CHECK(std::filesystem::is_empty(folder.path()));
   CHECK_NOTHROW(rtc::disk_cache{"/dev/null/nowhere"}.compile(c, request, "a"));
 }

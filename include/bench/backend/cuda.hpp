@@ -26,7 +26,7 @@ struct api {
   using function = CUfunction;
   using facts = detail::gpu_facts;
   using compiler = cuda::compiler;
-  using sensors = cuda::sensors;
+  using sensors = detail::nvml_sensors;
 
   static constexpr error success = cudaSuccess;
   static constexpr error invalid_value = cudaErrorInvalidValue;

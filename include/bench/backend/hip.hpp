@@ -27,7 +27,7 @@ struct api {
   using function = hipFunction_t;
   using facts = detail::gpu_facts;
   using compiler = hip::compiler;
-  using sensors = hip::sensors;
+  using sensors = detail::smi_sensors;
 
   static constexpr error success = hipSuccess;
   static constexpr error invalid_value = hipErrorInvalidValue;

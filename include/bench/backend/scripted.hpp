@@ -164,6 +164,9 @@ class device final : public bench::device {
     } catch (const std::exception& e) {
       why_not = e.what();
       keeper = {};
+    } catch (...) {
+      recording_ = nullptr;
+      throw;
     }
     recording_ = nullptr;
     return keeper;

@@ -64,6 +64,8 @@ struct dtype_info {
   portable::float_layout layout;
 };
 
+namespace detail {
+
 inline constexpr dtype_info dtype_table[] = {
     {"fp64", 8, {11, 52, 1023, 0, 0, 0}},
     {"fp32", 4, {8, 23, 127, 0, 0, 0}},
@@ -87,7 +89,9 @@ inline constexpr dtype_info dtype_table[] = {
     {"other", 1, {}},
 };
 
-constexpr const dtype_info& info_of(dtype t) { return dtype_table[static_cast<int>(t)]; }
+}  // namespace detail
+
+constexpr const dtype_info& info_of(dtype t) { return detail::dtype_table[static_cast<int>(t)]; }
 constexpr const char* name_of(dtype t) { return info_of(t).name; }
 constexpr bool is_integer(dtype t) { return t >= dtype::int8 && t <= dtype::uint64; }
 
@@ -162,7 +166,8 @@ constexpr dtype deduce_dtype() {
     if (name == "double") return dtype::fp64;
     if (name == "float") return dtype::fp32;
     if (name == "__half" || name == "__half2" || name == "_Float16") return dtype::fp16;
-    if (name == "__nv_bfloat16" || name == "__nv_bfloat162" || name == "__hip_bfloat16" || name == "hip_bfloat16")
+    if (name == "__nv_bfloat16" || name == "__nv_bfloat162" || name == "__hip_bfloat16" || name == "__hip_bfloat162" ||
+        name == "__bf16" || name == "hip_bfloat16")
       return dtype::bf16;
     if (name == "__nv_fp8_e4m3" || name == "__hip_fp8_e4m3") return dtype::fp8_e4m3;
     if (name == "__nv_fp8_e5m2" || name == "__hip_fp8_e5m2") return dtype::fp8_e5m2;

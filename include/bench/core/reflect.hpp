@@ -12,16 +12,20 @@ struct field_info {
   std::string_view unit = {};
 };
 
-/// One member of a `Params` struct, for its optional `static auto fields()`.
+namespace detail {
+
 template <class Params, class T>
 struct field_of {
-  detail::member_pointer<Params, T> member;
+  member_pointer<Params, T> member;
   field_info info;
 };
 
+}  // namespace detail
+
+/// One member of a `Params` struct, for its optional `static auto fields()`.
 template <class Params, class T>
-constexpr field_of<Params, T> field(T Params::* member, std::string_view name, std::string_view help = {},
-                                    std::string_view unit = {}) {
+constexpr detail::field_of<Params, T> field(T Params::* member, std::string_view name, std::string_view help = {},
+                                            std::string_view unit = {}) {
   return {member, {name, help, unit}};
 }
 

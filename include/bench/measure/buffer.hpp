@@ -44,6 +44,8 @@ class untyped_buffer {
   /// Reads elements of the current copy or, from an inout buffer, of what it held before the launch.
   void read(void* to_host, std::size_t first, std::size_t count, bool original = false) const {
     const detail::storage& memory = tracked_->memory;
+    if (original && shape().role != role::inout)
+      detail::reject("%s keeps no original values: only an inout buffer does", memory.label().c_str());
     const unsigned char* from = original ? memory.original() : memory.at(context_->copy());
     context_->device().download(to_host, from + offset_of(first, count), count * shape().element_bytes);
   }

@@ -136,4 +136,9 @@ verdict all_close(const Got& got, const Expected& expected, std::size_t terms = 
   return all_close(got, expected, tolerance_for<std::remove_cvref_t<decltype(got[0])>>(terms));
 }
 
+/// A bare number such as 1e-3 would be taken for 0 terms.
+template <class Got, class Expected, class Real>
+  requires std::is_floating_point_v<Real>
+verdict all_close(const Got&, const Expected&, Real) = delete;  // pass a bench::tolerance{.relative = ...}
+
 }  // namespace bench

@@ -7,6 +7,8 @@ namespace bench {
 
 namespace detail {
 
+class workspace;
+
 /// A buffer as the harness sees it: its memory, and where the kernel has asked for its address.
 struct tracked_buffer {
   storage memory;
@@ -24,7 +26,7 @@ struct tracked_buffer {
 /// It must outlive its buffers. `run` makes one for each case; make your own to allocate for the lambda form.
 class context : detail::pinned {
  public:
-  explicit context(bench::device& d, const bench::options& o = {}, filling where = filling::on_device)
+  explicit context(bench::device& d, const bench::options& o = {}, detail::filling where = detail::filling::on_device)
       : device_{d}, options_{o}, filling_{where} {}
 
   [[nodiscard]] bench::device& device() const { return device_; }
@@ -39,14 +41,14 @@ class context : detail::pinned {
 
   /// Adds a figure, such as a register count, to the result.
   void metric(std::string_view name, const value& v) { set(metrics_, name, v); }
-  /// Adds a warning to the result.
+  /// Adds a warning to the result, unless it has one with this code.
   void warn(std::string code, std::string message) { warnings_.push_back({std::move(code), std::move(message)}); }
 
  private:
   friend class untyped_buffer;
   template <class T>
   friend class per_copy;
-  friend class workspace;
+  friend class detail::workspace;
 
   /// Credits the addresses asked for since the last call to one of the flags of `tracked_buffer`.
   void credit_asks(bool detail::tracked_buffer::* flag) {
@@ -55,7 +57,7 @@ class context : detail::pinned {
 
   bench::device& device_;
   bench::options options_;
-  filling filling_;
+  detail::filling filling_;
   std::vector<detail::tracked_buffer*> buffers_;
   std::size_t buffers_made_ = 0;
   std::vector<std::function<void()>> builders_;

@@ -29,6 +29,8 @@ void add_candidates(std::vector<candidate>& out, types<T...> /*arguments*/, cons
   std::string names;
   (append(names, ",", type_name<T>()), ...);
   for (candidate& c : make_candidates<Kernel<T...>, Params>(points)) {
+    if (find(c.params, "type") != nullptr)
+      reject("%s has a parameter called type, which is the name of the list of types: rename it", c.name.c_str());
     c.params.insert(c.params.begin(), entry{"type", names});
     out.push_back(std::move(c));
   }

@@ -12,10 +12,13 @@ enum class role {
   scratch,  ///< zeroed once, and free to be written in part or not at all
 };
 
-/// Filling on the host is slow and allows no audit, but launches no kernel.
-enum class filling { on_device, on_host };
+inline constexpr const char* role_names[] = {"input", "output", "inout", "scratch"};
+constexpr const char* name_of(role r) { return role_names[static_cast<int>(r)]; }
 
 namespace detail {
+
+/// Filling on the host is slow and allows no audit, but launches no kernel.
+enum class filling { on_device, on_host };
 
 struct buffer_shape {
   bench::role role;
@@ -26,7 +29,7 @@ struct buffer_shape {
   std::size_t number;
   /// Which sequence of random values fills it.
   std::size_t sequence;
-  bench::filling filling;
+  detail::filling filling;
 };
 
 /// Copy 0 has an allocation of its own, so its address never changes. The others share a second.
@@ -67,8 +70,7 @@ class storage : pinned {
 
   /// For example "buffer 2 (output, 1024 elements)".
   [[nodiscard]] std::string label() const {
-    constexpr const char* roles[] = {"input", "output", "inout", "scratch"};
-    return text("buffer %zu (%s, %zu elements)", shape_.number + 1, roles[static_cast<int>(shape_.role)], shape_.count);
+    return text("buffer %zu (%s, %zu elements)", shape_.number + 1, name_of(shape_.role), shape_.count);
   }
 
   /// Every copy starts equal to copy 0.

@@ -15,7 +15,7 @@ enum class memory_kind {
 /// What a GPU offers beside `device`. Work is queued on the device's stream, and nothing here waits for it.
 class transfers {
  public:
-  struct route {
+  struct ends {
     void* to;
     const void* from;
   };
@@ -35,9 +35,9 @@ class transfers {
   virtual bool connect(int peer) = 0;
 
   /// Between any two kinds of memory.
-  virtual void move(const route& r, std::size_t bytes) = 0;
+  virtual void move(const ends& copy, std::size_t bytes) = 0;
   /// Two copies that may overlap in time. The stream goes on when both are done.
-  virtual void move_both(const route& first, const route& second, std::size_t bytes) = 0;
+  virtual void move_both(const ends& first, const ends& second, std::size_t bytes) = 0;
   /// Moves managed memory to the device, or else to the host, ahead of its use.
   virtual void migrate(const void* managed, std::size_t bytes, bool to_device) = 0;
 

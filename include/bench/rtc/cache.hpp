@@ -6,6 +6,31 @@
 
 #include <bench/rtc/compiler.hpp>
 
+namespace bench::detail {
+
+/// Everything in a request that can change its code, as one string.
+inline std::string key_of(const rtc::request& r) {
+  std::string key = r.full_text();
+  for (const rtc::entry_point& k : r.kernels) key += text("\nkernel %s", k.expression.c_str());
+  for (const std::string& flag : r.flags) key += text("\nflag %s", flag.c_str());
+  return key;
+}
+
+/// Whether a directive or a flag may bring in another file, which the key cannot see into.
+inline bool includes_files(const rtc::request& r) {
+  const std::string_view all = r.source.text;
+  for (std::size_t mark = all.find('#'); mark != std::string_view::npos; mark = all.find('#', mark + 1)) {
+    const std::size_t word = all.find_first_not_of(" \t", mark + 1);
+    if (word != std::string_view::npos && all.substr(word).starts_with("include")) return true;
+  }
+  for (const std::string& flag : r.flags)
+    if (flag.starts_with("-include") || flag.starts_with("--include=") || flag.starts_with("--pre-include"))
+      return true;
+  return false;
+}
+
+}  // namespace bench::detail
+
 namespace bench::rtc {
 
 /// $BENCH_CACHE_DIR, or else bench/rtc in the user's cache folder. Empty, which turns the cache off, if
@@ -18,23 +43,14 @@ inline std::string default_cache_folder() {
   return home.empty() ? home : home + "/.cache/bench/rtc";
 }
 
-/// Everything in a request that can change its code, as one string.
-inline std::string key_of(const request& r) {
-  std::string key = r.full_text();
-  for (const entry_point& k : r.kernels) key += detail::text("\nkernel %s", k.expression.c_str());
-  for (const std::string& flag : r.flags) key += detail::text("\nflag %s", flag.c_str());
-  return key;
-}
-
 class disk_cache {
  public:
   explicit disk_cache(std::string folder = default_cache_folder()) : folder_{std::move(folder)} {}
 
   /// A folder that cannot be written costs time, and is no error.
   [[nodiscard]] binary compile(compiler& c, const request& r, const std::string& arch) const {
-    // The key cannot see into included files.
-    if (folder_.empty() || detail::contains(r.source.text, "#include")) return c.compile(r, arch);
-    const std::string key = detail::text("bench 1\n%s\n%s\n", c.identity().c_str(), arch.c_str()) + key_of(r);
+    if (folder_.empty() || detail::includes_files(r)) return c.compile(r, arch);
+    const std::string key = detail::text("bench 1\n%s\n%s\n", c.identity().c_str(), arch.c_str()) + detail::key_of(r);
     const std::string path = detail::text("%s/%016jx.bin", folder_.c_str(), std::uintmax_t{hash(key)});
     binary out;
     if (parse(detail::read_file(path).value_or(""), key, r.kernels.size(), out)) return out;

@@ -81,7 +81,7 @@ struct request {
 
   /// All that the compiler reads.
   [[nodiscard]] std::string full_text() const {
-    std::string out = detail::text("%s%s\n", vendor_prelude, common_prelude) + source.located_text();
+    std::string out = detail::text("%s%s\n", detail::vendor_prelude, detail::common_prelude) + source.located_text();
     for (const entry_point& k : kernels)
       if (k.arguments)
         out += detail::text(

@@ -1,7 +1,7 @@
 // The text that stands before every run-time kernel, and lets one source serve both vendors.
 #pragma once
 
-namespace bench::rtc {
+namespace bench::detail {
 
 /// A string, because it needs the preprocessor. All that differs between the vendors is here.
 inline constexpr const char* vendor_prelude = R"(
@@ -71,4 +71,4 @@ inline constexpr const char* common_prelude =
     ;
 #undef BENCH_SOURCE
 
-}  // namespace bench::rtc
+}  // namespace bench::detail

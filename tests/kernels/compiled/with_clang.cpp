@@ -67,7 +67,7 @@ class clang_compiler final : public bench::rtc::compiler {
     binary out{test::contents_of(folder / "code"), done.err, {}};
     for (std::size_t i = 0; i < r.kernels.size(); ++i)
       out.kernels.push_back({kernel_behind(kernels::elf{out.code}, pointer(i)), {}});
-    bench::hip::comgr{}.read_resources(out);
+    bench::detail::comgr{}.read_resources(out);
     return out;
   }
 

@@ -9,18 +9,18 @@
 #if __has_include(<nvml.h>)
 #include <nvml.h>
 
-namespace bench::cuda {
+namespace bench::detail {
 
-class sensors : detail::pinned {
+class nvml_sensors : pinned {
  public:
   /// NVML numbers devices in its own way and ignores CUDA_VISIBLE_DEVICES, so the PCI address picks the device.
-  explicit sensors(const std::string& pci_address) {
+  explicit nvml_sensors(const std::string& pci_address) {
     const auto start = BENCH_SYMBOL(library_, nvmlInit);
     started_ = start != nullptr && start() == NVML_SUCCESS;
     const auto find = BENCH_SYMBOL(library_, nvmlDeviceGetHandleByPciBusId);
     if (!started_ || find == nullptr || find(pci_address.c_str(), &device_) != NVML_SUCCESS) device_ = nullptr;
   }
-  ~sensors() {
+  ~nvml_sensors() {
     if (const auto stop = BENCH_SYMBOL(library_, nvmlShutdown); started_ && stop != nullptr) stop();
   }
 
@@ -89,16 +89,16 @@ class sensors : detail::pinned {
     return out;
   }
 
-  detail::shared_library library_{"libnvidia-ml.so.1"};
+  shared_library library_{"libnvidia-ml.so.1"};
   bool started_ = false;
   nvmlDevice_t device_ = nullptr;
 };
 
-}  // namespace bench::cuda
+}  // namespace bench::detail
 #else
 #include <bench/backend/gpu/no_sensors.hpp>
 
-namespace bench::cuda {
-using sensors = detail::no_sensors;
+namespace bench::detail {
+using nvml_sensors = no_sensors;
 }
 #endif

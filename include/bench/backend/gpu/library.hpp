@@ -30,12 +30,13 @@ class shared_library {
   void* handle_ = nullptr;
 };
 
-/// The path of the loaded file that defines a symbol, or "".
-inline std::string file_defining(const char* symbol) {
+/// The path of the loaded file that an address lies in, or "".
+inline std::string file_holding(const void* address) {
   Dl_info found{};
-  const void* address = ::dlsym(RTLD_DEFAULT, symbol);
   return address != nullptr && ::dladdr(address, &found) != 0 ? found.dli_fname : "";
 }
+
+inline std::string file_defining(const char* symbol) { return file_holding(::dlsym(RTLD_DEFAULT, symbol)); }
 
 /// A file's path, size and time, which tell two builds of a library apart when its version number does not.
 inline std::string fingerprint(const std::string& path) {

@@ -12,7 +12,7 @@ class gpu_modules : public gpu_runtime<Api> {
 
  public:
   std::vector<rtc::function> load(const rtc::request& r) override {
-    std::string key = rtc::key_of(r);
+    std::string key = key_of(r);
     for (const owned<module>& m : modules_)
       if (m->key == key) return m->functions;
 

@@ -52,12 +52,12 @@ class gpu_transfers : public gpu_modules<Api>, public transfers {
     return true;
   }
 
-  void move(const route& r, std::size_t bytes) override {
+  void move(const ends& copy, std::size_t bytes) override {
     const device_scope scope{*this};
-    base::check(Api::copy(r.to, r.from, bytes, Api::by_address, this->native()), "copying");
+    base::check(Api::copy(copy.to, copy.from, bytes, Api::by_address, this->native()), "copying");
   }
 
-  void move_both(const route& first, const route& second, std::size_t bytes) override {
+  void move_both(const ends& first, const ends& second, std::size_t bytes) override {
     const device_scope scope{*this};
     if (side_ == nullptr) base::check(Api::create_stream(&side_, Api::non_blocking), "creating a stream");
     if (meeting_ == nullptr) base::check(Api::create_event(&meeting_, Api::untimed), "creating an event");

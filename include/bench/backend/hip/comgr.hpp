@@ -10,7 +10,7 @@
 #include <bench/backend/gpu/library.hpp>
 #include <bench/rtc/compiler.hpp>
 
-namespace bench::hip {
+namespace bench::detail {
 
 class comgr {
  public:
@@ -23,9 +23,8 @@ class comgr {
   explicit operator bool() const { return static_cast<bool>(library_); }
 
   [[nodiscard]] std::string identity() const {
-    Dl_info found{};
-    const void* address = library_.symbol("amd_comgr_get_version");
-    return address != nullptr && ::dladdr(address, &found) != 0 ? detail::fingerprint(found.dli_fname) : "";
+    const std::string path = file_holding(library_.symbol("amd_comgr_get_version"));
+    return path.empty() ? path : fingerprint(path);
   }
 
   /// Such as "gfx90a", without the generic targets, for which there are no device libraries.
@@ -35,7 +34,7 @@ class comgr {
     if (!ok(BENCH_SYMBOL(library_, amd_comgr_get_isa_count), &count)) return out;
     for (std::size_t i = 0; i < count; ++i) {
       const char* name = nullptr;
-      if (!ok(BENCH_SYMBOL(library_, amd_comgr_get_isa_name), i, &name) || detail::contains(name, "generic")) continue;
+      if (!ok(BENCH_SYMBOL(library_, amd_comgr_get_isa_name), i, &name) || contains(name, "generic")) continue;
       if (const char* arch = std::strstr(name, "gfx")) out.emplace_back(arch, std::strcspn(arch, ":"));
     }
     return out;
@@ -73,7 +72,7 @@ class comgr {
   }
 
  private:
-  struct node : detail::pinned {
+  struct node : pinned {
     const comgr& owner;
     amd_comgr_metadata_node_t handle{};
 
@@ -84,7 +83,7 @@ class comgr {
   };
 
   static std::string beside_hiprtc(const char* name) {
-    const std::string hiprtc = detail::file_defining("hiprtcCompileProgram");
+    const std::string hiprtc = file_defining("hiprtcCompileProgram");
     return hiprtc.substr(0, hiprtc.rfind('/') + 1) + name;
   }
 
@@ -113,7 +112,7 @@ class comgr {
     return otherwise;
   }
 
-  detail::shared_library library_;
+  shared_library library_;
 };
 
-}  // namespace bench::hip
+}  // namespace bench::detail

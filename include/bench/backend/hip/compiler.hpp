@@ -60,7 +60,7 @@ class compiler final : public rtc::compiler {
                              "this hipRTC does not know the architecture; a newer ROCm may. It knows " + known};
   }
 
-  comgr comgr_;
+  detail::comgr comgr_;
 };
 
 }  // namespace bench::hip

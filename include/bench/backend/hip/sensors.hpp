@@ -10,12 +10,12 @@
 #include <bench/core/record.hpp>
 #include <cstring>
 
-namespace bench::hip {
+namespace bench::detail {
 
-class sensors : detail::pinned {
+class smi_sensors : pinned {
  public:
   /// SMI numbers devices in its own way and ignores HIP_VISIBLE_DEVICES, so the PCI address picks the device.
-  explicit sensors(const std::string& pci_address, detail::shared_library library = open_smi())
+  explicit smi_sensors(const std::string& pci_address, shared_library library = open_smi())
       : library_{library}, started_{ok(BENCH_SYMBOL(library_, rsmi_init), 0U)} {
     if (!started_ || !ok(BENCH_SYMBOL(library_, rsmi_num_monitor_devices), &devices_)) return;
     // The partitions of a card differ in the address's function or in bits 28 to 31. Only the first has sensors.
@@ -23,14 +23,14 @@ class sensors : detail::pinned {
       std::uint64_t id = 0;
       if (!ok(BENCH_SYMBOL(library_, rsmi_dev_pci_id_get), i, &id)) continue;
       const auto part = [id](int shift, std::uint64_t mask) { return static_cast<unsigned>(id >> shift & mask); };
-      const std::string slot = detail::text("%04x:%02x:%02x.", part(32, 0xffffffff), part(8, 0xff), part(3, 0x1f));
+      const std::string slot = text("%04x:%02x:%02x.", part(32, 0xffffffff), part(8, 0xff), part(3, 0x1f));
       if (!pci_address.starts_with(slot)) continue;
       partitions_.push_back(i);
       const bool exact = pci_address.back() == static_cast<char>('0' + part(0, 7));
       if (!device_ || (exact && temperature_c(i))) device_ = i;
     }
   }
-  ~sensors() {
+  ~smi_sensors() {
     if (started_) ok(BENCH_SYMBOL(library_, rsmi_shut_down));
   }
 
@@ -42,12 +42,12 @@ class sensors : detail::pinned {
     // Older headers do not declare these. Together they read as "SPX/NPS1".
     using mode_call = rsmi_status_t (*)(std::uint32_t, char*, std::uint32_t);
     std::string modes;
-    char text[128] = {};
+    char words[128] = {};
     for (const char* name : {"rsmi_dev_compute_partition_get", "rsmi_dev_memory_partition_get"})
-      if (ask(reinterpret_cast<mode_call>(library_.symbol(name)), text, 127U)) detail::append(modes, "/", text);
+      if (ask(reinterpret_cast<mode_call>(library_.symbol(name)), words, 127U)) append(modes, "/", words);
     if (!modes.empty()) set(software, "partition", modes);
-    if (started_ && ok(BENCH_SYMBOL(library_, rsmi_version_str_get), RSMI_SW_COMP_DRIVER, text, 127U))
-      set(software, "kernel_driver", static_cast<const char*>(text));
+    if (started_ && ok(BENCH_SYMBOL(library_, rsmi_version_str_get), RSMI_SW_COMP_DRIVER, words, 127U))
+      set(software, "kernel_driver", static_cast<const char*>(words));
   }
 
   sensor_reading read() {
@@ -149,7 +149,7 @@ class sensors : detail::pinned {
     return false;
   }
 
-  detail::shared_library library_;
+  shared_library library_;
   /// New in ROCm 6.0, so older headers do not declare it.
   using power_call = rsmi_status_t (*)(std::uint32_t, std::uint64_t*);
   power_call socket_power_ = reinterpret_cast<power_call>(library_.symbol("rsmi_dev_current_socket_power_get"));
@@ -157,14 +157,14 @@ class sensors : detail::pinned {
   std::uint32_t devices_ = 0;
   std::vector<std::uint32_t> partitions_;
   std::optional<std::uint32_t> device_;
-  throttling throttling_;
+  smi_throttling throttling_;
 };
 
-}  // namespace bench::hip
+}  // namespace bench::detail
 #else
 #include <bench/backend/gpu/no_sensors.hpp>
 
-namespace bench::hip {
-using sensors = detail::no_sensors;
+namespace bench::detail {
+using smi_sensors = no_sensors;
 }
 #endif

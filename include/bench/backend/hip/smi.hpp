@@ -25,22 +25,22 @@
 #include <rocm_smi/rocm_smi.h>
 #endif
 
-namespace bench::hip {
+namespace bench::detail {
 
 /// Opens the library that lies in the folder of `neighbour`, or else the first on the search path. Opens none if the
 /// kernel driver's folder is missing, as under WSL: the library could read nothing there, and would say so on stderr.
-inline detail::shared_library open_smi(const std::string& neighbour = detail::file_defining("hipGetDeviceCount"),
-                                       const char* driver = "/sys/class/kfd") {
+inline shared_library open_smi(const std::string& neighbour = file_defining("hipGetDeviceCount"),
+                               const char* driver = "/sys/class/kfd") {
   if (::access(driver, F_OK) == 0) {
     for (const std::string& folder : {neighbour.substr(0, neighbour.rfind('/') + 1), std::string{}}) {
       // The number follows the tags of the tree that the library was built from, and is 1 without them.
       for (const char* version : {"", ".1", ".7", ".6", ".5"}) {
-        const detail::shared_library found{detail::text("%slibrocm_smi64.so%s", folder.c_str(), version).c_str()};
+        const shared_library found{text("%slibrocm_smi64.so%s", folder.c_str(), version).c_str()};
         if (found) return found;
       }
     }
   }
-  return detail::shared_library{std::initializer_list<const char*>{}};
+  return shared_library{std::initializer_list<const char*>{}};
 }
 
-}  // namespace bench::hip
+}  // namespace bench::detail

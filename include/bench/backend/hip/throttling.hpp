@@ -3,9 +3,9 @@
 
 #include <bench/core/telemetry.hpp>
 
-namespace bench::hip {
+namespace bench::detail {
 
-class throttling {
+class smi_throttling {
  public:
   /// `Metrics` is `rsmi_gpu_metrics_t`, of any version. A field that the device or the library lacks is all ones.
   template <class Metrics>
@@ -54,4 +54,4 @@ class throttling {
   std::optional<residencies> last_;
 };
 
-}  // namespace bench::hip
+}  // namespace bench::detail

@@ -32,6 +32,8 @@ inline bool attempt(device& d, result& r, const std::function<void()>& step) {
     mark_failed(r, status::error, e.what());
   } catch (const gate_expired&) {
     mark_failed(r, status::error, "the launcher began to wait for the stream after it had been timed without doing so");
+  } catch (...) {
+    mark_failed(r, status::error, "the kernel threw something that is not a std::exception");
   }
   if (r.status == status::faulted)
     d.lost_to() = r.params.empty() ? r.name : text("%s %s", r.name.c_str(), to_text(r.params).c_str());

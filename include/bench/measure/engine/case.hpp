@@ -47,7 +47,7 @@ BENCH_API result launch_once(device& d, const candidate& c, const options& o) {
   validate(o);
   result r = blank_result(d.info(), c, o);
   detail::attempt(d, r, [&] {
-    context ctx{d, o, filling::on_host};
+    context ctx{d, c.adjusted(o), detail::filling::on_host};
     const detail::owned<subject> kernel = c.make(ctx);
     kernel->reset(d.stream());
     d.wait_for_all();
@@ -59,7 +59,11 @@ BENCH_API result launch_once(device& d, const candidate& c, const options& o) {
 }
 
 BENCH_API result blank_result(const device_info& device, const candidate& c, const options& asked) {
-  const options o = c.adjusted(asked);
+  options o = asked;
+  try {
+    o = c.adjusted(asked);
+  } catch (...) {  // NOLINT(bugprone-empty-catch): it is thrown again when the case runs, and is then the row's status
+  }
   result r;
   r.name = c.name;
   r.params = c.params;

@@ -36,7 +36,7 @@ class tournament : pinned {
     }
     for_each([this](std::size_t i) {
       trials_[i]->finish();
-      diagnose(device_, candidates_[i], options_, out_.results[i]);
+      diagnose(device_, candidates_[i], candidates_[i].adjusted(options_), out_.results[i]);
       // These doubt a time on its own. Pairing cancels them, and the ratio's interval shows what is left.
       std::erase_if(out_.results[i].warnings, [](const warning& w) {
         return w.code == "imprecise" || w.code == "drift" || w.code == "throttled";
@@ -128,6 +128,7 @@ class tournament : pinned {
     sensor_watch sensors{device_};
     for_each([this](std::size_t i) {
       out_.results[i].samples_s.clear();
+      out_.results[i].dropped_samples = 0;
       trials_[i]->begin_sampling();
     });
 

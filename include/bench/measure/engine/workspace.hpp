@@ -3,10 +3,9 @@
 
 #include <bench/measure/context.hpp>
 
-namespace bench {
+namespace bench::detail {
 
-/// Not for kernels, which see only the `context` inside it.
-class workspace : detail::pinned {
+class workspace : pinned {
  public:
   workspace(device& d, const options& o) : context_{d, o} {}
 
@@ -15,66 +14,66 @@ class workspace : detail::pinned {
 
   /// Call when the kernel's constructor has returned.
   void constructed() {
-    context_.credit_asks(&detail::tracked_buffer::asked_in_constructor);
-    for (detail::tracked_buffer* b : buffers())
+    context_.credit_asks(&tracked_buffer::asked_in_constructor);
+    for (tracked_buffer* b : buffers())
       if (b->asked_in_constructor) b->memory.adopt_contents();
   }
 
   void forget_asks() {
-    for (detail::tracked_buffer* b : buffers()) b->asked = false;
+    for (tracked_buffer* b : buffers()) b->asked = false;
   }
 
   /// Call straight after the first launch.
-  void launched() { context_.credit_asks(&detail::tracked_buffer::asked_in_first_launch); }
+  void launched() { context_.credit_asks(&tracked_buffer::asked_in_first_launch); }
 
   /// The bytes that a launch uses: the buffers whose address the kernel has asked for.
   [[nodiscard]] std::size_t footprint() const {
     std::size_t sum = 0;
-    for (const detail::tracked_buffer* b : buffers())
+    for (const tracked_buffer* b : buffers())
       if (b->is_used()) sum += b->memory.bytes();
     return sum;
   }
 
   [[nodiscard]] bool has(role r) const {
-    for (const detail::tracked_buffer* b : buffers())
+    for (const tracked_buffer* b : buffers())
       if (b->memory.shape().role == r) return true;
     return false;
   }
 
   void describe(result& r) const {
     std::string inits;
-    for (const detail::tracked_buffer* b : buffers()) {
-      const detail::storage& memory = b->memory;
+    for (const tracked_buffer* b : buffers()) {
+      const storage& memory = b->memory;
       if (!r.work.type && memory.shape().type != dtype::other) r.work.type = memory.shape().type;
-      if (memory.is_filled() && !detail::contains(inits, memory.init_name()))
-        detail::append(inits, "+", memory.init_name());
+      if (memory.is_filled() && !contains("+" + inits + "+", "+" + memory.init_name() + "+"))
+        append(inits, "+", memory.init_name());
     }
     if (!inits.empty()) r.method.init = inits;
     r.footprint_bytes = footprint();
     r.metrics = context_.metrics_;
-    for (const warning& w : context_.warnings_) detail::warn(r, w.code.c_str(), "%s", w.message.c_str());
+    for (const warning& w : context_.warnings_) warn(r, w.code.c_str(), "%s", w.message.c_str());
   }
 
   /// Throws unless the launches since `make_copies` have asked for every buffer that the kernel uses.
   void require_rotation_followed() const {
-    for (const detail::tracked_buffer* b : buffers())
+    for (const tracked_buffer* b : buffers())
       if (b->is_used() && !b->asked && !b->asked_in_per_copy && b->memory.bytes() != 0)
-        detail::fail(status::wrong,
-                     "the kernel ignores rotation: it took the address of %s once and kept it. Call data() at every "
-                     "launch, or keep what needs the address in a bench::per_copy",
-                     b->memory.label().c_str());
+        fail(status::wrong,
+             "the kernel ignores rotation: it took the address of %s once and kept it. Call data() at every "
+             "launch, or keep what needs the address in a bench::per_copy",
+             b->memory.label().c_str());
   }
 
   /// How many copies fit in four fifths of the free memory; at least 1.
   [[nodiscard]] std::size_t copies_that_fit() const {
     std::size_t each = 1;
-    for (const detail::tracked_buffer* b : buffers()) each += b->memory.bytes_per_copy();
+    for (const tracked_buffer* b : buffers()) each += b->memory.bytes_per_copy();
     return 1 + context_.device().free_bytes() / 5 * 4 / each;
   }
 
   void make_copies(std::size_t copies) {
     restore(0);
-    for (detail::tracked_buffer* b : buffers()) b->memory.make_copies(copies);
+    for (tracked_buffer* b : buffers()) b->memory.make_copies(copies);
     for (std::size_t copy = 1; copy < copies; ++copy) {
       select(copy);
       for (const std::function<void()>& build : context_.builders_) build();
@@ -84,22 +83,22 @@ class workspace : detail::pinned {
   }
 
   void restore(std::size_t copy) {
-    for (detail::tracked_buffer* b : buffers()) b->memory.restore(copy);
+    for (tracked_buffer* b : buffers()) b->memory.restore(copy);
   }
 
   void refill(std::uint64_t seed) {
-    for (detail::tracked_buffer* b : buffers()) b->memory.refill(seed);
+    for (tracked_buffer* b : buffers()) b->memory.refill(seed);
   }
 
   std::uint64_t count_not_finite_in_place(std::size_t copy) {
     std::uint64_t sum = 0;
-    for (detail::tracked_buffer* b : buffers())
+    for (tracked_buffer* b : buffers())
       if (b->memory.shape().role == role::inout) sum += b->memory.count_not_finite(copy);
     return sum;
   }
 
   void poison(std::size_t copy, bool second = false) {
-    for (detail::tracked_buffer* b : buffers())
+    for (tracked_buffer* b : buffers())
       if (b->memory.shape().role == role::output) b->memory.poison(copy, second);
   }
 
@@ -108,7 +107,7 @@ class workspace : detail::pinned {
   void require_written(std::size_t copy, const char* when, const std::function<void()>& produce) {
     std::vector<portable::tally> first;
     bool suspect = false;
-    for (detail::tracked_buffer* b : buffers()) {
+    for (tracked_buffer* b : buffers()) {
       first.push_back(b->memory.shape().role == role::output ? b->memory.count_poison(copy) : portable::tally{});
       suspect = suspect || first.back().matches != 0;
     }
@@ -118,33 +117,32 @@ class workspace : detail::pinned {
     for (std::size_t i = 0; i < first.size(); ++i) {
       if (first[i].matches == 0) continue;
       // An element that was written counts the same both times. One that was not moves from one poison to the other.
-      detail::storage& memory = buffers()[i]->memory;
+      storage& memory = buffers()[i]->memory;
       const portable::tally second = memory.count_poison(copy);
       if (second.matches < first[i].matches && second.other_matches > first[i].other_matches)
-        detail::fail(status::wrong,
-                     "%llu elements of %s were left unwritten %s. Check the grid size and the bounds, and that all "
-                     "work goes to the given stream; a buffer that is written only in part is a bench::scratch",
-                     first[i].matches - second.matches, memory.label().c_str(), when);
+        fail(status::wrong,
+             "%llu elements of %s were left unwritten %s. Check the grid size and the bounds, and that all "
+             "work goes to the given stream; a buffer that is written only in part is a bench::scratch",
+             first[i].matches - second.matches, memory.label().c_str(), when);
     }
   }
 
   /// Throws if an input has changed, or anything was written just outside a buffer.
   void require_intact(const char* when) {
-    for (detail::tracked_buffer* b : buffers()) {
-      detail::storage& memory = b->memory;
+    for (tracked_buffer* b : buffers()) {
+      storage& memory = b->memory;
       if (!memory.guards_intact())
-        detail::fail(status::wrong, "the kernel wrote just outside %s %s: check its bounds", memory.label().c_str(),
-                     when);
+        fail(status::wrong, "the kernel wrote just outside %s %s: check its bounds", memory.label().c_str(), when);
       if (memory.shape().role == role::input && !memory.unchanged())
-        detail::fail(status::wrong, "the kernel changed %s %s: if it means to, make that a bench::inout",
-                     memory.label().c_str(), when);
+        fail(status::wrong, "the kernel changed %s %s: if it means to, make that a bench::inout",
+             memory.label().c_str(), when);
     }
   }
 
  private:
-  [[nodiscard]] const std::vector<detail::tracked_buffer*>& buffers() const { return context_.buffers_; }
+  [[nodiscard]] const std::vector<tracked_buffer*>& buffers() const { return context_.buffers_; }
 
   context context_;
 };
 
-}  // namespace bench
+}  // namespace bench::detail
