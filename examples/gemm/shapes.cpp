@@ -1,9 +1,10 @@
 #include "shapes.hpp"
 
 #include <algorithm>
+#include <bench/report/text_file.hpp>
 
+#include "dnn/suite/csv_rows.hpp"
 #include "dnn/suite/flags.hpp"
-#include "dnn/suite/text_file.hpp"
 
 namespace gemm_suite {
 namespace {
@@ -23,7 +24,7 @@ constexpr std::size_t nowhere = SIZE_MAX;
 std::optional<columns> header_in(const cells& row) {
   columns out{nowhere, nowhere, nowhere, nowhere};
   for (std::size_t i = 0; i < row.size(); ++i) {
-    const std::string name = dnn::lower_case(row[i]);
+    const std::string name = bench::detail::lower_case(row[i]);
     const std::size_t which = name == "batch" ? 0 : name.size() == 1 ? std::string_view{"bmnk"}.find(name[0]) : nowhere;
     if (which == nowhere) continue;
     if (out[which] != nowhere) reject("two columns are headed %s", row[i].c_str());
@@ -83,7 +84,7 @@ std::vector<params> shapes_in(const std::vector<cells>& rows) {
 std::vector<params> layers_of(const std::vector<dnn::model>& models, const plan& p) {
   const index degree = dnn::parallel_degree(p);
   const bool both = p.has("fc1") == p.has("fc2");
-  const bool is_all = p.has("model") && dnn::lower_case(p.given.at("model")) == "all";
+  const bool is_all = p.has("model") && bench::detail::lower_case(p.given.at("model")) == "all";
   std::vector<params> out;
   for (const dnn::model& model : models) {
     const index inner = model.need(&dnn::model::intermediate, "intermediate_size");
@@ -102,7 +103,7 @@ std::vector<params> layers_of(const std::vector<dnn::model>& models, const plan&
 }  // namespace
 
 std::vector<params> read_shapes(const std::string& path) {
-  const std::string text = dnn::read_text_file(path);
+  const std::string text = bench::detail::settings_text(path);
   try {
     for (const char separator : {';', '\t', ',', '|'})
       if (std::vector<params> found = shapes_in(dnn::csv_rows(text, separator)); !found.empty()) return found;

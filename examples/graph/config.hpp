@@ -14,15 +14,7 @@ class config_file {
 
   /// Throws a `usage_error` that names the file and the line.
   void apply() {
-    const std::optional<std::string> contents = bench::detail::read_file(path_);
-    if (!contents)
-      bench::detail::reject("--config: cannot read %s: %s", path_.c_str(),
-                            std::generic_category().message(errno).c_str());
-    try {
-      keys_ = toml::parse(*contents, path_);
-    } catch (const toml::parse_error& e) {
-      bench::detail::reject("%s:%u: %s", path_.c_str(), e.source().begin.line, std::string{e.description()}.c_str());
-    }
+    keys_ = bench::app::read_toml(path_);
     for (const auto& [key, value] : keys_) {
       try {
         apply_key(std::string{key.str()}, value);

@@ -60,13 +60,12 @@ const node_kind* kind_named(const std::string& type) {
 
 bench::json parse_within_limits(std::string_view contents) {
   using event = bench::json::parse_event_t;
-  if (contents.size() > limits::file_bytes)
-    reject("it is larger than the limit of %s", bench::size_text(limits::file_bytes).c_str());
-  if (contents.starts_with("\xff\xfe") || contents.starts_with("\xfe\xff")) reject("it is UTF-16: save it as UTF-8");
+  bench::detail::require_size_within(contents.size(), limits::file_bytes);
+  const std::string text = bench::detail::as_utf8(std::string{contents});
   std::size_t objects = 0;
   std::size_t values = 0;
   std::size_t keys[limits::nesting + 2] = {};
-  return bench::detail::parse_json(contents, [&](int level, event e, bench::json& /*parsed*/) {
+  return bench::detail::parse_json(text, [&](int level, event e, bench::json& /*parsed*/) {
     const auto depth = static_cast<std::size_t>(level);
     if (depth > limits::nesting) reject("its values are nested deeper than the limit of %zu", limits::nesting);
     if (e == event::object_start) keys[depth + 1] = 0;

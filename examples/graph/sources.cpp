@@ -4,8 +4,8 @@
 #include <glob.h>
 
 #include <algorithm>
+#include <bench/report/text_file.hpp>
 #include <filesystem>
-#include <fstream>
 #include <memory>
 #include <set>
 
@@ -18,16 +18,13 @@ namespace graph_suite {
 namespace {
 
 namespace fs = std::filesystem;
+using bench::detail::is_json_file_name;
 using bench::detail::text;
 
-/// macOS keeps a file's attributes in one of the same name with "._" before it.
-bool is_graph_file(const fs::path& path) {
-  return (path.extension() == ".json" || path.extension() == ".JSON") && !path.filename().string().starts_with("._");
-}
-
 bool is_tarball(const std::string& path) {
+  const std::string name = bench::detail::lower_case(path);
   const auto endings = {".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz"};
-  return std::any_of(endings.begin(), endings.end(), [&path](const char* ending) { return path.ends_with(ending); });
+  return std::any_of(endings.begin(), endings.end(), [&name](const char* ending) { return name.ends_with(ending); });
 }
 
 std::vector<std::string> glob_matches(const std::string& pattern) {
@@ -90,7 +87,7 @@ class reader {
     std::error_code ignored;
     if (fs::is_directory(path, ignored)) {
       std::vector<std::string> files = files_under(path);
-      std::erase_if(files, [](const std::string& file) { return !is_graph_file(file); });
+      std::erase_if(files, [](const std::string& file) { return !is_json_file_name(file); });
       if (files.empty()) use_(unreadable(path, "it holds no .json file"));
       std::sort(files.begin(), files.end());
       for (const std::string& file : files) read_path(file);
@@ -99,13 +96,9 @@ class reader {
     const fs::path whole = fs::canonical(path, ignored);
     if (!seen_.insert(whole.empty() ? path : whole.string()).second) return;
     if (is_tarball(path)) return read_tarball(path);
-    std::ifstream file{path, std::ios::binary};
-    std::string contents;
-    for (char piece[16384]; file && contents.size() <= limits::file_bytes;)
-      contents.append(piece, static_cast<std::size_t>(file.read(piece, sizeof piece).gcount()));
-    if (!file && !file.eof())
-      return use_(unreadable(path, "cannot read it: " + std::generic_category().message(errno)));
-    use_(load(path, contents, seed_));
+    const std::optional<std::string> contents = bench::detail::read_file(path, limits::file_bytes);
+    use_(contents ? load(path, *contents, seed_)
+                  : unreadable(path, "cannot read it: " + std::generic_category().message(errno)));
   }
 
 #ifdef BENCH_USE_LIBARCHIVE
@@ -137,7 +130,7 @@ class reader {
                                   bench::size_text(limits::archive_bytes).c_str(), limits::archive_members)));
       const char* name = archive_entry_pathname(entry);
       if (name == nullptr || archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr ||
-          !is_graph_file(name))
+          !is_json_file_name(name))
         continue;
       contents.resize(std::min(size, limits::file_bytes + 1));
       if (archive_read_data(tar, contents.data(), contents.size()) != std::ssize(contents)) return give_up();

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "dnn/suite/flags.hpp"
-#include "dnn/suite/text_file.hpp"
 #include "models.hpp"
 #include "problems.hpp"
 
@@ -96,7 +95,7 @@ inline std::vector<params> default_cases(op which, bool quick) {
 }
 
 inline std::vector<params> model_cases(op which, const std::vector<dnn::model>& models, const plan& p) {
-  const bool is_all = p.has("model") && dnn::lower_case(p.given.at("model")) == "all";
+  const bool is_all = p.has("model") && bench::detail::lower_case(p.given.at("model")) == "all";
   const bool needs_experts = which == op::routing || which == op::experts;
   // A dense model is an error only where it was named, and the experts were asked for.
   const bool asks_for_experts = p.has("op") || std::ranges::all_of(operations_asked_for(p), [](const usage& u) {

@@ -1,8 +1,7 @@
 // The two files that say what a fleet should be: its pass marks, and its hosts.
 #pragma once
 
-#include <toml++/toml.h>
-
+#include <bench/app/toml_file.hpp>
 #include <bench/store/fleet.hpp>
 #include <sstream>
 
@@ -10,24 +9,14 @@
 
 namespace results {
 
-inline std::string text_of_file(const std::string& path) {
-  std::string text = bench::detail::reading(path, [&] { return bench::detail::contents_or_reject(path); });
-  if (bench::detail::contains(text, {"\0", 1})) reject("%s: it is not text: save it as UTF-8", path.c_str());
-  return text.erase(0, text.starts_with("\xef\xbb\xbf") ? 3 : 0);
-}
-
 class marks_reader {
  public:
   explicit marks_reader(std::string path) : path_{std::move(path)} {}
 
   std::vector<store::pass_mark> read() && {
-    try {
-      for (const auto& [key, node] : toml::parse(text_of_file(path_), path_)) {
-        if (key != "device" || !node.is_array_of_tables()) refuse(node, "expected only [[device]] tables");
-        for (const toml::node& device : *node.as_array()) read_device(*device.as_table());
-      }
-    } catch (const toml::parse_error& e) {
-      reject("%s:%u: %s", path_.c_str(), e.source().begin.line, std::string{e.description()}.c_str());
+    for (const auto& [key, node] : bench::app::read_toml(path_)) {
+      if (key != "device" || !node.is_array_of_tables()) refuse(node, "expected only [[device]] tables");
+      for (const toml::node& device : *node.as_array()) read_device(*device.as_table());
     }
     if (marks_.empty()) reject("%s: it has no marks", path_.c_str());
     return std::move(marks_);
@@ -90,7 +79,7 @@ inline std::vector<store::expected_gpus::host> read_hosts(const std::string& pat
   std::vector<store::expected_gpus::host> hosts;
   std::set<std::string> seen;
   std::size_t number = 0;
-  const std::string text = text_of_file(path);
+  const std::string text = bench::detail::settings_text(path);
   for (const std::string& line : bench::app::split(text, bench::detail::contains(text, "\n") ? '\n' : '\r')) {
     const std::string place = path + ":" + std::to_string(++number);
     std::istringstream words{line.substr(0, line.find('#'))};

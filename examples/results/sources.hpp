@@ -71,7 +71,7 @@ inline std::vector<location> locate(const std::vector<std::string>& arguments) {
       } else if (std::filesystem::is_directory(item, problem)) {
         std::set<std::string> files;
         for (const auto& entry : std::filesystem::directory_iterator{item, problem})
-          if (entry.path().extension() == ".json") files.insert(entry.path());
+          if (bench::detail::is_json_file_name(entry.path())) files.insert(entry.path());
         if (files.empty())
           reject("%s: %s", item.c_str(), problem ? problem.message().c_str() : "it holds no .json file");
         for (const std::string& file : files) out.push_back({file});

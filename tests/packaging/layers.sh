@@ -10,7 +10,7 @@ model
 measure
 rtc         $posix
 backend     $posix|hip/.*|amd_comgr.*|rocm_smi/.*|cuda.*|nvml.h|nvrtc.h
-report      $posix|nlohmann/json.hpp
+report      $posix|iconv.h|nlohmann/json.hpp
 bench.hpp
 gpu.hpp     hip/hip_runtime.h
 precompiled

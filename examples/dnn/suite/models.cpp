@@ -2,20 +2,18 @@
 
 #include <algorithm>
 #include <bench/app/values.hpp>
+#include <bench/report/json_field.hpp>
 #include <filesystem>
-#include <nlohmann/json.hpp>
-
-#include "text_file.hpp"
 
 namespace dnn {
 namespace {
 
+using bench::json;
 using bench::detail::reject;
-using json = nlohmann::ordered_json;
 
 std::string plain_name(std::string name) {
   std::replace(name.begin(), name.end(), '_', '-');
-  return lower_case(name);
+  return bench::detail::lower_case(name);
 }
 
 /// The first of the keys that is there and not null.
@@ -108,14 +106,8 @@ std::vector<model> known_models() {
 }
 
 std::vector<model> read_models(const std::string& path) {
-  const std::string text = read_text_file(path);
-  try {
-    return models_in(json::parse(text), path);
-  } catch (const json::exception& e) {
-    reject("%s is not JSON: %s", path.c_str(), std::strchr(e.what(), ' ') + 1);
-  } catch (const bench::usage_error& e) {
-    reject("%s: %s", path.c_str(), e.what());
-  }
+  const std::string text = bench::detail::settings_text(path);
+  return bench::detail::reading(path, [&] { return models_in(bench::detail::parse_json(text), path); });
 }
 
 std::vector<model> choose_models(const std::vector<model>& among, const std::string& names) {

@@ -10,17 +10,12 @@
 namespace graph_suite {
 
 using bench::detail::json_field;
+using bench::detail::lower_case;
 using bench::detail::text;
 using dnn::dtype;
 using dnn::extents;
 using dnn::index;
 using dnn::tensor;
-
-inline std::string lower_case(std::string word) {
-  for (char& c : word)
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  return word;
-}
 
 inline std::string text_of(const extents& dims) {
   std::string all;

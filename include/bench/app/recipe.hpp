@@ -1,12 +1,9 @@
 // TOML recipes. A key is a flag's name; the suite's parameters may also stand in a table, [params].
 #pragma once
 
-#include <toml++/toml.h>
-
 #include <CLI/CLI.hpp>
 #include <bench/app/suggest.hpp>
-#include <bench/core/error.hpp>
-#include <bench/rtc/files.hpp>
+#include <bench/app/toml_file.hpp>
 #include <filesystem>
 #include <set>
 
@@ -29,21 +26,14 @@ class recipe {
 
   /// Throws a `usage_error` that names the file and the line.
   void apply() {
-    const std::optional<std::string> text = detail::read_file(path_);
-    if (!text)
-      detail::reject("--config: cannot read %s: %s", path_.c_str(), std::generic_category().message(errno).c_str());
-    try {
-      const toml::table keys = toml::parse(*text, path_);
-      if (keys.empty()) detail::reject("--config: %s sets nothing", path_.c_str());
-      for (const auto& [key, node] : keys) {
-        if (key != "params" || !node.is_table()) {
-          apply_key(key, node);
-          continue;
-        }
-        for (const auto& [field, values] : *node.as_table()) apply_key(field, values);
+    const toml::table keys = read_toml(path_);
+    if (keys.empty()) detail::reject("--config: %s sets nothing", path_.c_str());
+    for (const auto& [key, node] : keys) {
+      if (key != "params" || !node.is_table()) {
+        apply_key(key, node);
+        continue;
       }
-    } catch (const toml::parse_error& e) {
-      detail::reject("%s:%u: %s", path_.c_str(), e.source().begin.line, std::string{e.description()}.c_str());
+      for (const auto& [field, values] : *node.as_table()) apply_key(field, values);
     }
   }
 

@@ -9,7 +9,8 @@ namespace bench::app {
 
 inline std::vector<run_results> read_own_runs(const std::string& path) {
   if (store::is_sqlite_file(path)) return store::database::read_only(path).select();
-  return detail::reading(path, [&] { return detail::result_document{detail::contents_or_reject(path)}.take(); });
+  return detail::parse_file(path, SIZE_MAX,
+                            [](const std::string& text) { return detail::result_document{text}.take(); });
 }
 
 /// The highest rates in a result file, which must be of the same model of device. Empty without a path.

@@ -66,6 +66,11 @@ struct measured_roofs {
   std::string source = {};
 };
 
+namespace detail {
+/// A stored case whose check failed is wrong, whatever status its file gives it.
+constexpr status ending_of(status s, check c) { return s == status::ok && c == check::failed ? status::wrong : s; }
+}  // namespace detail
+
 struct result {
   std::string name = {};
   record params = {};

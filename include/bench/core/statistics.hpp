@@ -1,7 +1,7 @@
 // Statistics of timing samples. None assumes a normal distribution: timings have a floor and a long tail.
 #pragma once
 
-#include <bench/core/error.hpp>
+#include <bench/core/units.hpp>
 #include <cmath>
 #include <cstdlib>
 
@@ -18,6 +18,8 @@ class statistics {
   explicit statistics(const std::vector<double>& samples) : statistics(samples.data(), samples.size()) {}
   statistics(const double* samples, std::size_t count) : sorted_(samples, samples + count) {
     if (count == 0) detail::fail(status::error, "there are no samples to summarise");
+    for (const double x : sorted_)
+      if (!is_finite(x) && !(x < 0 || x > 0)) detail::reject("a sample is NaN, which has no place in an order");
     std::qsort(sorted_.data(), count, sizeof(double), [](const void* a, const void* b) {
       const double x = *static_cast<const double*>(a);
       const double y = *static_cast<const double*>(b);

@@ -47,6 +47,13 @@ inline void append(std::string& list, const char* separator, std::string_view it
   list += item;
 }
 
+/// ASCII letters alone, whatever the locale.
+inline std::string lower_case(std::string text) {
+  for (char& c : text)
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  return text;
+}
+
 inline bool contains(std::string_view whole, std::string_view part) {
   return whole.find(part) != std::string_view::npos;
 }

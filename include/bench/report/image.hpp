@@ -17,8 +17,7 @@ enum class image_format { svg, png, pdf };
 
 /// By the ending of a file's name, in either case.
 inline image_format image_format_of(const std::string& path) {
-  std::string ending = path.substr(path.size() < 4 ? 0 : path.size() - 4);
-  for (char& c : ending) c = static_cast<char>(std::tolower(c & 0xff));
+  const std::string ending = detail::lower_case(path.substr(path.size() < 4 ? 0 : path.size() - 4));
   if (ending == ".png") return image_format::png;
   if (ending == ".pdf") return image_format::pdf;
   if (ending != ".svg") detail::reject("%s: the name of a plot ends in .svg, .png or .pdf", path.c_str());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bench/report/json_tree.hpp>
+#include <bench/report/text_file.hpp>
 #include <limits>
 
 namespace bench::detail {
@@ -153,16 +154,6 @@ inline json parse_json(std::string_view text, const json::parser_callback_t& kee
   json_tree tree{keep};
   json::sax_parse(text.begin(), text.end(), &tree);
   return tree.take();
-}
-
-/// Runs `read`, and puts `place` before the message of a `usage_error`.
-template <class Read>
-auto reading(const std::string& place, Read read) {
-  try {
-    return read();
-  } catch (const usage_error& e) {
-    throw usage_error{place + ": " + e.what()};
-  }
 }
 
 }  // namespace bench::detail

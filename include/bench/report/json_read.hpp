@@ -2,8 +2,6 @@
 #pragma once
 
 #include <bench/report/json_field.hpp>
-#include <bench/rtc/files.hpp>
-#include <system_error>
 
 namespace bench {
 namespace detail {
@@ -180,12 +178,6 @@ class result_document {
   std::string first_error_;
 };
 
-inline std::string contents_or_reject(const std::string& path) {
-  std::optional<std::string> contents = read_file(path);
-  if (!contents) reject("cannot read it: %s", std::generic_category().message(errno).c_str());
-  return std::move(*contents);
-}
-
 }  // namespace detail
 
 /// These throw a `usage_error` that names the key at fault.
@@ -201,7 +193,7 @@ inline run_results results_from_json_text(std::string_view text) {
 
 /// The same from a file, which an error names too.
 inline run_results read_json_file(const std::string& path) {
-  return detail::reading(path, [&] { return results_from_json_text(detail::contents_or_reject(path)); });
+  return detail::parse_file(path, SIZE_MAX, results_from_json_text);
 }
 
 }  // namespace bench

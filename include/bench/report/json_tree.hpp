@@ -6,11 +6,13 @@
 
 namespace bench::detail {
 
-/// A handler for `json::sax_parse`. It throws a `usage_error` for bad syntax, or for nesting beyond `deepest`.
+/// A handler for `json::sax_parse`. It throws a `usage_error` for bad syntax, or beyond `deepest` or `most_keys`.
 class json_tree {
  public:
   /// Copying a value recurses, so depth without a limit would overflow the stack.
   static constexpr std::size_t deepest = 64;
+  /// An ordered object finds a key by looking at each, so making one takes time as the square of its keys.
+  static constexpr std::size_t most_keys = 4096;
 
   /// `keep`, unless it is empty, sees each event as nlohmann's callback does. Its answer counts for a plain value and
   /// at the end of an object or an array: false leaves that out of the tree.
@@ -30,6 +32,7 @@ class json_tree {
   bool start_object(std::size_t /*size*/) { return open(event::object_start); }
 
   bool key(const std::string& name) {
+    if (levels_[depth_].keys.size() == most_keys) reject("an object has more keys than the limit of %zu", most_keys);
     levels_[depth_].keys.push_back(name);
     key_.get_ref<std::string&>() = name;
     tell(event::key, key_);

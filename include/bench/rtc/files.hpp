@@ -9,16 +9,17 @@
 
 namespace bench::detail {
 
-/// Empty if the file cannot be read; errno then says why.
-inline std::optional<std::string> read_file(const std::string& path) {
+/// Empty if the file cannot be read; errno then says why. Reading stops soon after `most_bytes`.
+inline std::optional<std::string> read_file(const std::string& path, std::size_t most_bytes = SIZE_MAX) {
   std::FILE* file = std::fopen(path.c_str(), "rbe");
   if (file == nullptr) return std::nullopt;
   std::string contents;
   struct stat about{};
-  if (::fstat(fileno(file), &about) == 0 && S_ISREG(about.st_mode))
+  if (::fstat(fileno(file), &about) == 0 && S_ISREG(about.st_mode) &&
+      static_cast<std::size_t>(about.st_size) <= most_bytes)
     contents.reserve(static_cast<std::size_t>(about.st_size));  // growing would copy it, and need twice the memory
   char piece[16384];
-  while (std::feof(file) == 0 && std::ferror(file) == 0)
+  while (std::feof(file) == 0 && std::ferror(file) == 0 && contents.size() <= most_bytes)
     contents.append(piece, std::fread(piece, 1, sizeof piece, file));
   const bool whole = std::ferror(file) == 0;
   std::fclose(file);

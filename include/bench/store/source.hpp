@@ -12,8 +12,7 @@ namespace bench::store {
 namespace importing {
 
 inline std::vector<run_results> read_text(const std::string& text, const std::string& path) {
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) detail::reject("it is UTF-16: save it as UTF-8");
-  const std::size_t first = text.find_first_not_of(" \t\r\n\xef\xbb\xbf");
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
   if (first == std::string::npos) detail::reject("it is empty");
   if (text[first] == '{' || text[first] == '[') {
     detail::result_document document{text};
@@ -34,7 +33,7 @@ inline std::optional<std::vector<run_results>> read_unless_ours(const std::strin
     return read_rocm_gpu_benches(c);
   }
   std::vector<run_results> runs =
-      detail::reading(path, [&] { return read_text(detail::contents_or_reject(path), path); });
+      detail::parse_file(path, SIZE_MAX, [&](const std::string& text) { return read_text(text, path); });
   for (run_results& each : runs)
     if (each.run.id.empty()) each.run.id = id_from(each.results);
   return runs;

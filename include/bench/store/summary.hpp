@@ -56,7 +56,7 @@ inline summary summary_of(const result& r) {
           device_identity(r.device.name, r.device.arch),
           method_identity(name_of(m.timer), name_of(m.cache), m.init,
                           m.sustain ? std::optional{m.sustain->count()} : std::nullopt),
-          r.ok() && r.check == check::failed ? status::wrong : r.status,
+          detail::ending_of(r.status, r.check),
           r.reason,
           r.samples_s.empty() ? std::nullopt : std::optional{r.median_s()}};
 }

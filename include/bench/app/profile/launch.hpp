@@ -38,7 +38,7 @@ struct request {
   }
 
   static request read(const std::string& path) {
-    const json j = detail::reading(path, [&] { return detail::parse_json(detail::contents_or_reject(path)); });
+    const json j = detail::parse_file(path, SIZE_MAX, [](const std::string& text) { return detail::parse_json(text); });
     request out{j.at("words"), j.at("device"), j.at("case"), {}, j.at("launch_only"), j.at("perf")[0], j.at("perf")[1]};
     for (const json& round : j.at("rounds")) {
       out.rounds.emplace_back();
@@ -75,7 +75,7 @@ inline int launch_requested(const suite& s, settings given, const request& asked
       }
       collect(false);
     };
-    const result r = launch_once(here.opened(), watched(c, {.launch = launch}), c.adjusted(given.options));
+    const result r = launch_once(here.opened(), watched(c, {.launch = launch}), given.options);
     if (!r.ok()) throw error{asked.label + ": " + r.reason};
     return 0;
   }

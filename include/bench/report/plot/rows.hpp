@@ -30,9 +30,9 @@ struct row {
   std::optional<interval> range_s = {};
   roofline rates = {};
 
+  [[nodiscard]] status ending() const { return detail::ending_of(result->status, result->check); }
   /// A wrong answer has no figures, whatever its file holds.
-  [[nodiscard]] bool counts() const { return result->ok() && result->check != check::failed; }
-  [[nodiscard]] status ending() const { return result->ok() && !counts() ? status::wrong : result->status; }
+  [[nodiscard]] bool counts() const { return ending() == status::ok; }
 };
 
 using rows = std::vector<const row*>;

@@ -157,8 +157,8 @@ class skimmer {
     reading& one = readings_.emplace_back(reading{
         result_.name, identity,
         method_identity(name_of(named(timer_, timer::cpu)), name_of(named(cache_, cache::rotate)), init_, sustain_s_),
-        status_ == status::ok && result_.check == check::failed ? status::wrong : *status_, result_.reason, 0,
-        result_.work.flops.value_or(0), result_.work.bytes.value_or(0)});
+        detail::ending_of(*status_, result_.check), result_.reason, 0, result_.work.flops.value_or(0),
+        result_.work.bytes.value_or(0)});
     if (samples.empty()) return true;
     one.median_s = result_.median_s();
     const roofline rates = result_.roofs ? roofline_of(result_) : roofline_of(result_.work, one.median_s, peaks_);

@@ -9,12 +9,11 @@ namespace bench::store::importing {
 class babelstream_reader {
  public:
   static bool recognises(const std::string& text) {
-    return detail::contains(lower_case(text.substr(0, 1 << 16)), "n_elements");
+    return detail::contains(detail::lower_case(text.substr(0, 1 << 16)), "n_elements");
   }
 
   /// Each table of kernels is a run, so the output of several runs can share a file.
   std::vector<run_results> read(std::string_view text) {
-    if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
     for (std::size_t number = 1; !text.empty(); ++number) {
       const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
       text.remove_prefix(line.size());
@@ -41,7 +40,7 @@ class babelstream_reader {
   }
 
   void read_line(std::string_view line) {
-    if (const std::string lower = lower_case(std::string{line}); detail::contains(lower, "n_elements")) {
+    if (const std::string lower = detail::lower_case(std::string{line}); detail::contains(lower, "n_elements")) {
       separator_ = detail::contains(line, ",") ? ',' : detail::contains(line, ";") ? ';' : '\t';
       header_ = cells_of(lower, separator_);
       // Release 5.0 first prints a table of phases, which are not kernels.
@@ -51,13 +50,13 @@ class babelstream_reader {
     }
     const std::vector<std::string> cells = cells_of(line, separator_);
     if (cells.empty() || cells[0].starts_with('#')) return;
-    if (in_kernels_ && (arrays_of(lower_case(cells[0])) > 0 || cells.size() == header_.size())) {
+    if (in_kernels_ && (arrays_of(detail::lower_case(cells[0])) > 0 || cells.size() == header_.size())) {
       if (cells.size() != header_.size())
         detail::reject("it has %zu cells, and the header has %zu", cells.size(), header_.size());
       runs_.back().results.push_back(read_row(cells));
     } else if (const std::size_t at = cells[0].find(" device");
                cells[0].starts_with("Using ") && at != std::string::npos) {
-      device_.backend = lower_case(cells[0].substr(6, at - 6));
+      device_.backend = detail::lower_case(cells[0].substr(6, at - 6));
       device_.name = cells[0].substr(std::min(cells[0].find_first_not_of(": ", at + 7), cells[0].size()));
     } else if (cells[0].starts_with("Driver: ")) {
       set(device_.software, "driver", cells[0].substr(8));
@@ -95,7 +94,7 @@ class babelstream_reader {
         detail::reject("%s: expected a whole number, found '%s'", name, cell(name).c_str());
       return static_cast<std::int64_t>(x);
     };
-    result r{.name = lower_case(cell("function")), .device = device_};
+    result r{.name = detail::lower_case(cell("function")), .device = device_};
     if (arrays_of(r.name) == 0)
       detail::reject("function: expected Copy, Mul, Add, Triad, Dot or Nstream, found '%s'", cell("function").c_str());
     const std::int64_t size = count("sizeof");

@@ -36,10 +36,4 @@ std::optional<T> number_in(std::string_view text) {
   return number;
 }
 
-inline std::string lower_case(std::string text) {
-  for (char& c : text)
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  return text;
-}
-
 }  // namespace bench::store::importing
