@@ -61,7 +61,7 @@ const node_kind* kind_named(const std::string& type) {
 bench::json parse_within_limits(std::string_view contents) {
   using event = bench::json::parse_event_t;
   bench::detail::require_size_within(contents.size(), limits::file_bytes);
-  const std::string text = bench::detail::as_utf8(std::string{contents});
+  const std::string text = bench::detail::decoded_text(std::string{contents});
   std::size_t objects = 0;
   std::size_t values = 0;
   std::size_t keys[limits::nesting + 2] = {};

@@ -29,7 +29,7 @@ std::vector<bench::run_results> read_row(const std::string& input) {
 void try_input(const std::string& input) {
   const std::vector<bench::run_results> runs =
       input.starts_with("rocm\n") ? read_row(input.substr(5))
-                                  : store::importing::read_text(bench::detail::as_utf8(input), "input");
+                                  : store::importing::read_text(bench::detail::decoded_text(input), "input");
   const std::string written = bench::app::json_lines(runs);
   try {
     const std::vector<bench::run_results> again = bench::detail::result_document{written}.take();

@@ -276,6 +276,11 @@ TEST_CASE("the commands and queries in the docs work") {
   }
   for (const std::string& commands : blocks_of("plots.md", "sh"))
     CHECK_THAT(d.out(commands + "cat *.svg"), says("bandwidth against n"));
+  d.out("sqlite3 -init /dev/null benchmark_results.db <rocm_gpu_benches.sql");
+  const std::vector<std::string> migrating = blocks_of("migrating.md", "sh");
+  REQUIRE(migrating.size() == 2);
+  CHECK_THAT(d.out(migrating[0].substr(0, migrating[0].size() - 1) + " --list"), says("m=2048"));
+  CHECK_THAT(d.out(migrating[1] + "cat cache.svg"), says("cache_read"));
   // Stand-ins, because the verdict on real programs depends on what else the machine is doing.
   for (const char* name : {"old/bench-stream", "new/bench-stream"}) d.make_program(name, "exec ./suite.sh 10 2 \"$@\"");
   for (const std::string& commands : blocks_of("gate.md", "sh")) CHECK_THAT(d.out(commands), says("Passed: 3 same"));

@@ -34,7 +34,7 @@ inline std::string contents_or_reject(const std::string& path, std::size_t most_
 }
 
 /// Takes a byte-order mark off, and converts UTF-16 that has one, as PowerShell and spreadsheets write it.
-inline std::string as_utf8(std::string bytes) {
+inline std::string decoded_text(std::string bytes) {
   if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) {
     if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
     return bytes;
@@ -56,7 +56,7 @@ inline std::string as_utf8(std::string bytes) {
 /// What `parse` makes of a file's text. A `usage_error` from either names the file.
 template <class Parse>
 auto parse_file(const std::string& path, std::size_t most_bytes, Parse parse) {
-  return reading(path, [&] { return parse(as_utf8(contents_or_reject(path, most_bytes))); });
+  return reading(path, [&] { return parse(decoded_text(contents_or_reject(path, most_bytes))); });
 }
 
 /// The text of a file of settings.
