@@ -150,6 +150,7 @@ TEST_CASE("summary statistics") {
   CHECK(statistics{one_to(1)}.median() == 1);
   CHECK_FALSE(statistics{one_to(1)}.deviation());
   CHECK_THROWS(statistics{one_to(0)});
+  CHECK_THROWS_WITH(statistics({1, std::nan(""), 2}), test::says("NaN"));
   CHECK_THROWS(s.percentile(101));
 }
 

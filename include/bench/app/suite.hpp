@@ -186,7 +186,7 @@ class suite {
     for_each_field(sample, [this]<class T>(const field_info& f, const T& /*member*/) {
       add_flag({std::string{f.name}, std::string{f.help}, std::string{f.unit}, std::is_same_v<T, bool>});
     });
-    checks_.emplace_back([](const field_settings& given) { with_settings(std::vector<Params>(1), given); });
+    checks_.emplace_back([](const field_settings& given) { check_settings<Params>(1, given); });
   }
 
   template <class Params, class Points>
@@ -204,14 +204,26 @@ class suite {
     return sweep<Params>(std::move(all));
   }
 
+  /// Reads each setting and counts the points, so that too many are refused before any is made.
+  template <class Params>
+  static void check_settings(std::size_t points, const field_settings& given) {
+    const Params sample{};
+    for_each_field(sample, [&]<class T>(const field_info& field, const T& /*member*/) {
+      const auto setting = given.find(field.name);
+      if (setting == given.end()) return;
+      points *= for_flag(setting->first, [&] { return parse_values<T>(setting->second); }).size();
+      detail::check_sweep_size(points);
+    });
+  }
+
   template <class Params>
   static std::vector<Params> with_settings(std::vector<Params> points, const field_settings& given) {
+    check_settings<Params>(points.size(), given);
     Params sample{};
     for_each_field(sample, [&]<class T>(const field_info& field, T& /*member*/) {
       const auto setting = given.find(field.name);
       if (setting == given.end()) return;
-      const std::vector<T> values = for_flag(setting->first, [&] { return parse_values<T>(setting->second); });
-      detail::check_sweep_size(checked_product(points.size(), values.size()));
+      const std::vector<T> values = parse_values<T>(setting->second);
       std::vector<Params> product;
       for (Params point : points) {
         for (std::size_t i = 0; i < values.size(); ++i) {

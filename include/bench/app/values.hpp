@@ -97,6 +97,7 @@ std::vector<T> parse_values(const std::string& text) {
       out.push_back(static_cast<T>(parse_as<std::underlying_type_t<T>>(item)));
     } else if constexpr (std::is_arithmetic_v<T>) {
       for (const T x : parse_range<T>(item)) out.push_back(x);
+      detail::check_sweep_size(out.size());
     } else {
       static_assert(std::is_same_v<T, std::string>, "a text field of a suite's Params must be a std::string");
       out.push_back(item);
