@@ -51,6 +51,12 @@ bool is_blank(const cells& row) {
          row[0].starts_with("# ");
 }
 
+/// A spreadsheet's row of sums is no shape.
+bool is_total(const cells& row) {
+  const std::string label = bench::detail::lower_case(row[0]);
+  return label == "total" || label == "totals" || label == "grand total";
+}
+
 /// Empty if the rows have neither a header nor the look of sizes, as when the separator is another.
 std::vector<params> shapes_in(const std::vector<cells>& rows) {
   auto row = std::find_if(rows.begin(), rows.end(), [](const cells& r) { return header_in(r).has_value(); });
@@ -58,7 +64,7 @@ std::vector<params> shapes_in(const std::vector<cells>& rows) {
   const bool has_header = where.has_value();
   std::vector<params> out;
   for (row = has_header ? row : rows.begin(); row != rows.end(); ++row) {
-    if (is_blank(*row) || (has_header && header_in(*row) == where)) continue;
+    if (is_blank(*row) || is_total(*row) || (has_header && header_in(*row) == where)) continue;
     cells own = *row;
     while (own.back().empty()) own.pop_back();
     const bool looks_like_sizes = (own.size() == 3 || own.size() == 4) && std::isdigit(own[0][0]) != 0;

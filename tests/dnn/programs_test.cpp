@@ -128,6 +128,7 @@ TEST_CASE("shapes come from a CSV file as a spreadsheet saves it") {
   CHECK(shapes_in("\xef\xbb\xbfMy shapes;;;\r\n;;;\r\nnote; k ;n;m\r\n\"a;b\";32,00;4 096;16\r\n;;;\r\n;3;2;1") ==
         clean);
   CHECK(shapes_in("M,N,K\n16,\"4,096\",32.0\n1,2,3\n") == clean);
+  CHECK(shapes_in("name,M,N,K\nup,16,4096,32\ndown,1,2,3\nTotal,17,4098,35\n") == clean);
   CHECK(shapes_in("16\t4096\t32\r1\t2\t3\r") == clean);
   CHECK_THAT(shapes_in("M;N;K\n16;4.096;32\n"), says("s.csv: row 2") && says("thousands"));
   CHECK_THAT(shapes_in("M,N,K\r\n1,2,3\r\n1,,3\r\n"), says("row 3: it has no N"));

@@ -154,6 +154,12 @@ TEST_CASE("SuiteResults of both generations are imported, and compared by graph"
   CHECK(d.at("b.json", {"results[0].params.engine", "results[0].bytes", "results[1].median_s", "results[1].flops",
                         "results[2].status"}) == "'pytorch'|64|0.003|NULL|'skipped'");
 
+  for (const std::string time : {"04T10:36:07+05:30", "03T23:06:07.5-0600", "04 05:06:07Z", "04T05:06:07"})
+    CHECK_THAT(d.out("sed 's/04T05[^\"]*/" + time + "/' rocm_legacy.json >zone.json; bench-results list zone.json"),
+               says("2026-03-04T05:06:07Z"));
+  CHECK_THAT(d.out("sed 's/+00:00/ PST/' rocm_legacy.json >zone.json; bench-results list zone.json", 2),
+             says("metadata.timestamp: expected a time such as"));
+
   const std::string compare = "bench-results compare rocm_legacy.json cuda_schema_2.json --allow-different-devices";
   CHECK_THAT(d.out(compare, 1),
              says("first 4.000 ms 2.000 ms") && says("second 2.000 ms 3.000 ms") && !says("missing"));

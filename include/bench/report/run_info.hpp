@@ -8,6 +8,15 @@
 #include <random>
 
 namespace bench {
+namespace detail {
+
+inline std::string utc_text(std::time_t time) {
+  char buffer[32];
+  std::tm utc{};
+  return {buffer, std::strftime(buffer, sizeof buffer, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&time, &utc))};
+}
+
+}  // namespace detail
 
 struct run_info {
   /// 128 random bits in hexadecimal.
@@ -28,10 +37,8 @@ struct run_info {
     run_info run;
     std::random_device entropy;
     for (int i = 0; i < 4; ++i) run.id += detail::text("%08x", entropy());
+    run.started = detail::utc_text(std::time(nullptr));
     char buffer[256] = {};
-    const std::time_t now = std::time(nullptr);
-    std::tm utc{};
-    run.started.assign(buffer, std::strftime(buffer, sizeof buffer, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc)));
     if (gethostname(buffer, sizeof buffer - 1) == 0) run.host = buffer;
     return run;
   }

@@ -113,8 +113,8 @@ inline run_results read_suite_result(const json& document) {
   const json_field machine = top[is_legacy ? "metadata" : "environment"];
   run_results out{foreign_run(machine["bench_version"] ? "bench-graph" : "dnn-benchmarking"), {}};
   out.run.host = machine["hostname"].text_or();
-  if (const std::string time = first_of({top["run"]["started_at"], machine["timestamp"]}).text_or(); time.size() >= 19)
-    out.run.started = time.substr(0, 19) + "Z";
+  if (const json_field time = first_of({top["run"]["started_at"], machine["timestamp"]}); !time.text_or().empty())
+    out.run.started = in_utc(time);
   if (const json_field complete = first_of({top["run"]["complete"], machine["complete"]}))
     out.run.complete = complete.boolean();
 
