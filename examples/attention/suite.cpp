@@ -19,15 +19,9 @@ std::vector<params> workloads(const plan& p) {
           {.b = 64, .sq = 1, .sk = 8192}};
 }
 
-/// Heads of keys that are fewer than the GPUs are repeated on several.
 params with_heads_of(params point, const dnn::model& m, index degree) {
-  const index heads = m.need(&dnn::model::heads, "num_attention_heads");
-  if (heads % degree != 0 || (m.kv_heads % degree != 0 && degree % m.kv_heads != 0))
-    reject("-tp %jd does not divide the %jd and %jd heads of %s", std::intmax_t{degree}, std::intmax_t{heads},
-           std::intmax_t{m.kv_heads}, m.name.c_str());
   point.label = m.name;
-  point.hq = heads / degree;
-  point.hk = bench::ceil_div(m.kv_heads, degree);
+  std::tie(point.hq, point.hk) = m.heads_of_one(degree);
   point.d = m.head_dim;
   point.dv = m.value_dim;
   return point;

@@ -90,13 +90,10 @@ std::vector<params> shapes_in(const std::vector<cells>& rows) {
 std::vector<params> layers_of(const std::vector<dnn::model>& models, const plan& p) {
   const index degree = dnn::parallel_degree(p);
   const bool both = p.has("fc1") == p.has("fc2");
-  const bool is_all = p.has("model") && bench::detail::lower_case(p.given.at("model")) == "all";
+  const std::vector<index> tokens = dnn::model_tokens(p);
   std::vector<params> out;
   for (const dnn::model& model : models) {
     const index inner = model.need(&dnn::model::intermediate, "intermediate_size");
-    const std::vector<index> tokens = p.quick  ? std::vector<index>{16}
-                                      : is_all ? std::vector<index>{4096}
-                                               : bench::geometric(index{1}, index{16384});
     for (const index m : both || p.has("fc1") ? tokens : std::vector<index>{})
       out.push_back(
           shape(0, m, bench::ceil_div((p.has("no-glu") ? 1 : 2) * inner, degree), model.hidden, model.name + " fc1"));

@@ -79,23 +79,14 @@ class model_share {
     return p;
   }
 
-  /// A head of K that several GPUs need is on each of them.
   [[nodiscard]] params heads(op which, index batch, index length) const {
-    const index all = whole_.need(&dnn::model::heads, "num_attention_heads");
-    const index shared = whole_.need(&dnn::model::kv_heads, "num_key_value_heads");
-    if (all % shared != 0)
-      bench::detail::reject("the %jd heads of %s are not a multiple of its %jd KV heads", std::intmax_t{all},
-                            whole_.name.c_str(), std::intmax_t{shared});
-    if (all % degree_ != 0 || (shared % degree_ != 0 && degree_ % shared != 0))
-      bench::detail::reject("-tp %jd does not divide the %jd heads and %jd KV heads of %s", std::intmax_t{degree_},
-                            std::intmax_t{all}, std::intmax_t{shared}, whole_.name.c_str());
-    const index own = bench::ceil_div(shared, degree_);
+    const auto [queries, own] = whole_.heads_of_one(degree_);
     return {.op = which,
             .layer = whole_.name,
             .b = batch,
             .s = length,
             .kv_heads = own,
-            .group = all / degree_ / own,
+            .group = queries / own,
             .d = whole_.head_dim};
   }
 

@@ -95,19 +95,15 @@ inline std::vector<params> default_cases(op which, bool quick) {
 }
 
 inline std::vector<params> model_cases(op which, const std::vector<dnn::model>& models, const plan& p) {
-  const bool is_all = p.has("model") && bench::detail::lower_case(p.given.at("model")) == "all";
   const bool needs_experts = which == op::routing || which == op::experts;
   // A dense model is an error only where it was named, and the experts were asked for.
   const bool asks_for_experts = p.has("op") || std::ranges::all_of(operations_asked_for(p), [](const usage& u) {
                                   return u.which >= op::routing;
                                 });
-  const std::vector<index> tokens = p.quick  ? std::vector<index>{16}
-                                    : is_all ? std::vector<index>{4096}
-                                             : bench::geometric(index{1}, index{16384});
   std::vector<params> out;
   for (const dnn::model& model : models) {
-    if (needs_experts && model.experts == 0 && (is_all || !asks_for_experts)) continue;
-    for (const index m : tokens)
+    if (needs_experts && model.experts == 0 && (dnn::asks_for_all_models(p) || !asks_for_experts)) continue;
+    for (const index m : dnn::model_tokens(p))
       for (const params& one : model_share{model, dnn::parallel_degree(p)}.cases_of(which, m)) out.push_back(one);
   }
   return out;

@@ -120,6 +120,8 @@ TEST_CASE("a bare -o saves a CSV file in the working folder") {
   const test::temporary_folder folder;
   CHECK(on_cpu("gemm -o --shape 2 3 4", folder.path()).code == 0);
   CHECK_THAT(test::contents_of(folder / "bench-gemm.csv"), says("a16w16"));
+  CHECK(on_cpu("gemm -o=named.csv --shape 2 3 4", folder.path()).code == 0);
+  CHECK_THAT(test::contents_of(folder / "named.csv"), says("a16w16"));
 }
 
 TEST_CASE("shapes come from a CSV file as a spreadsheet saves it") {

@@ -90,8 +90,7 @@ auto by_rows(const Compute& compute) {
 /// with a causal mask is far above the typical one's in the first rows.
 bench::tolerance tolerance_of(const attention& op, dtype stored) {
   bench::tolerance t = tolerance_of_products(op.q.type, stored, op.keys() + op.q.dim(3));
-  const double rounding =
-      bench::epsilon_of(op.q.type) + 16 * bench::epsilon_of(op.q.type == dtype::fp64 ? dtype::fp64 : dtype::fp32);
+  const double rounding = bench::epsilon_of(op.q.type) + 16 * bench::epsilon_of(arithmetic_of(op.q.type));
   t.relative += rounding;
   t.of_typical += 8 * rounding;
   return t;

@@ -55,7 +55,7 @@ bench::verdict check_output(const expectation& e, memory& data, const check_sett
 }  // namespace
 
 bench::tolerance tolerance_of_products(dtype operands, dtype stored, index terms) {
-  const dtype sums = operands == dtype::fp64 ? dtype::fp64 : dtype::fp32;
+  const dtype sums = arithmetic_of(operands);
   bench::tolerance t = bench::tolerance_for(stored, static_cast<std::size_t>(terms), sums);
   // Each instruction can lose the last bit of the sum, always towards zero. Hopper's FP8 keeps about 14 bits of one.
   t.of_typical += bench::epsilon_of(sums) * static_cast<double>(terms) / 8;

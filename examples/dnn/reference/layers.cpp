@@ -24,7 +24,6 @@ auto latest_row(const Compute& compute) {
 }
 
 std::size_t last_of(const extents& position) { return static_cast<std::size_t>(position.back()); }
-dtype arithmetic_of(const tensor& t) { return t.type == dtype::fp64 ? dtype::fp64 : dtype::fp32; }
 
 row rotated_head(const rope& op, const tensor& x, memory& data, const extents& head) {
   const extents token{head[0], head[1]};
@@ -102,7 +101,7 @@ std::vector<expectation> expect(const rope& op, memory& data) {
     const auto head =
         latest_row([op, x = operand, &data](const extents& start) { return rotated_head(op, x, data, start); });
     out.push_back({result, [head](const extents& p) { return head(p)[last_of(p)]; },
-                   bench::tolerance_for(result.type, 64, arithmetic_of(operand)), 200, true});
+                   bench::tolerance_for(result.type, 64, arithmetic_of(operand.type)), 200, true});
   }
   return out;
 }
@@ -115,12 +114,12 @@ std::vector<expectation> expect(const softmax& op, memory& data) {
   });
   // The rounding of an exponent, which can be near 100, is a relative error of its power.
   const auto terms = static_cast<std::size_t>(op.x.dim(-1)) + 1024;
-  bench::tolerance allowed = bench::tolerance_for(op.y.type, terms, arithmetic_of(op.x));
-  allowed.of_typical = bench::epsilon_of(arithmetic_of(op.x));
+  bench::tolerance allowed = bench::tolerance_for(op.y.type, terms, arithmetic_of(op.x.type));
+  allowed.of_typical = bench::epsilon_of(arithmetic_of(op.x.type));
   std::vector<expectation> out{{op.y, [rows](const extents& p) { return rows(p)[last_of(p)]; }, allowed, 100, true}};
   if (op.stats)
     out.push_back({op.stats, [rows](const extents& p) { return rows(p).back(); },
-                   bench::tolerance_for(op.stats.type, terms, arithmetic_of(op.x)),
+                   bench::tolerance_for(op.stats.type, terms, arithmetic_of(op.x.type)),
                    100.0 * static_cast<double>(op.x.dim(-1))});
   return out;
 }

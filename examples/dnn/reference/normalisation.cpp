@@ -18,20 +18,14 @@ tensor spread(tensor t, const tensor& whole) {
 /// Calls `visit` with every position of `whole` that differs from `position` only where `kept` has an extent of 1.
 template <class Visit>
 void for_each_sharer(const extents& whole, const extents& kept, extents position, Visit visit) {
-  std::vector<std::size_t> moving;
-  for (std::size_t axis = whole.size(); axis-- > 0;) {
-    if (kept[axis] != 1) continue;
-    moving.push_back(axis);
-    position[axis] = 0;
+  extents end = whole;
+  for (std::size_t axis = 0; axis < whole.size(); ++axis) {
+    if (kept[axis] == 1)
+      position[axis] = 0;
+    else
+      end[axis] = position[axis] + 1;
   }
-  for (bool more = true; more;) {
-    visit(position);
-    more = false;
-    for (std::size_t i = 0; !more && i < moving.size(); ++i) {
-      more = ++position[moving[i]] < whole[moving[i]];
-      if (!more) position[moving[i]] = 0;
-    }
-  }
+  for_each_in(position, end, visit);
 }
 
 using pair = std::array<double, 2>;
@@ -113,8 +107,7 @@ class statistics {
 
 /// The thousand further terms allow for a short row whose deviation is small beside its mean.
 bench::tolerance tolerance_of(const tensor& x, const tensor& result, index terms) {
-  return bench::tolerance_for(result.type, static_cast<std::size_t>(terms) + 1024,
-                              x.type == dtype::fp64 ? dtype::fp64 : dtype::fp32);
+  return bench::tolerance_for(result.type, static_cast<std::size_t>(terms) + 1024, arithmetic_of(x.type));
 }
 
 bool normalises_only_rows(const tensor& x, const extents& axes) { return axes == extents{x.rank() - 1}; }
@@ -132,7 +125,7 @@ std::vector<expectation> expect(const normalisation& op, memory& data) {
     if (!t) return;
     bench::tolerance allowed = tolerance_of(op.x, t, count);
     // A mean can be far smaller than the terms whose rounding it carries.
-    if (is_mean) allowed.absolute += 16 * bench::epsilon_of(op.x.type == dtype::fp64 ? dtype::fp64 : dtype::fp32);
+    if (is_mean) allowed.absolute += 16 * bench::epsilon_of(arithmetic_of(op.x.type));
     out.push_back({t, std::move(at), allowed, 30.0 * static_cast<double>(count)});
   };
   const auto next = [&](const tensor& running, std::size_t moment, double factor) {

@@ -46,6 +46,9 @@ inline std::vector<expectation> expectations_of(const operation& op, memory& dat
   return std::visit([&data](const auto& known) { return expect(known, data); }, op);
 }
 
+/// The type in which an engine is expected to compute with these operands.
+constexpr dtype arithmetic_of(dtype operands) { return operands == dtype::fp64 ? dtype::fp64 : dtype::fp32; }
+
 /// For a sum of products on the matrix units, which cut off where the vector units round.
 bench::tolerance tolerance_of_products(dtype operands, dtype stored, index terms);
 
@@ -68,6 +71,22 @@ bench::verdict check(const operation& op, memory& data, const check_settings& ho
 
 /// Calls `visit` with every combination of the coordinates, in row-major order.
 void for_each_position(const std::vector<extents>& axes, const std::function<void(const extents&)>& visit);
+
+/// Calls `visit` with each position from `first` up to but without `end`, in row-major order.
+template <class Visit>
+void for_each_in(const extents& first, const extents& end, Visit visit) {
+  for (std::size_t axis = 0; axis < first.size(); ++axis)
+    if (first[axis] >= end[axis]) return;
+  extents at = first;
+  for (bool more = true; more;) {
+    visit(at);
+    more = false;
+    for (std::size_t axis = at.size(); !more && axis-- > 0;) {
+      more = ++at[axis] < end[axis];
+      if (!more) at[axis] = first[axis];
+    }
+  }
+}
 
 /// Writes the outputs, which are on the host; or one of `shares` parts of each.
 void compute_reference(const operation& op, const addresses& at, index share = 0, index shares = 1);

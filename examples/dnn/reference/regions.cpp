@@ -8,22 +8,6 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// Calls `visit` with each position from `first` up to but without `end`, in row-major order.
-template <class Visit>
-void for_each_in(const extents& first, const extents& end, Visit visit) {
-  for (std::size_t axis = 0; axis < first.size(); ++axis)
-    if (first[axis] >= end[axis]) return;
-  extents at = first;
-  for (bool more = true; more;) {
-    visit(at);
-    more = false;
-    for (std::size_t axis = at.size(); !more && axis-- > 0;) {
-      more = ++at[axis] < end[axis];
-      if (!more) at[axis] = first[axis];
-    }
-  }
-}
-
 extents after(extents position) {
   for (index& i : position) ++i;
   return position;

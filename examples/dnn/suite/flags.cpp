@@ -28,7 +28,8 @@ void respell(std::vector<std::string>& words, const aiter_suite& own) {
     } else if (name == "--model_configs") {
       word.replace(0, name.size(), "--model-configs");
     } else if (name == "-o") {
-      word = "--csv=" + (value_follows() ? csv_path(words[++i], own.csv_name) : own.csv_name);
+      const std::string given = word != name ? word.substr(3) : value_follows() ? words[++i] : own.csv_name;
+      word = "--csv=" + csv_path(given, own.csv_name);
     } else if (!name.empty() && name[1] != '-' && name != "-h") {
       word.insert(0, "-");
     }
@@ -103,6 +104,15 @@ std::vector<model> models_asked_for(const plan& p) {
       p.has("model-configs") ? for_flag("model-configs", [&] { return read_models(p.given.at("model-configs")); })
                              : known_models();
   return p.has("model") ? for_flag("model", [&] { return choose_models(among, p.given.at("model")); }) : among;
+}
+
+bool asks_for_all_models(const plan& p) {
+  return p.has("model") && bench::detail::lower_case(p.given.at("model")) == "all";
+}
+
+std::vector<index> model_tokens(const plan& p) {
+  if (p.quick) return {16};
+  return asks_for_all_models(p) ? std::vector<index>{4096} : bench::geometric(index{1}, index{16384});
 }
 
 std::vector<extents> shapes_asked_for(const plan& p) {

@@ -26,6 +26,11 @@ void behave_like_aiter(bench::app::suite& suite, aiter_suite own, const std::str
 /// Those of --model, or all of --model-configs if that stands alone. Empty if neither was given.
 std::vector<model> models_asked_for(const bench::app::plan& p);
 
+bool asks_for_all_models(const bench::app::plan& p);
+
+/// The numbers of tokens that a model's layers are run with, unless a flag gives them.
+std::vector<index> model_tokens(const bench::app::plan& p);
+
 /// The numbers of each --shape.
 std::vector<extents> shapes_asked_for(const bench::app::plan& p);
 

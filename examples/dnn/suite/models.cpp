@@ -90,6 +90,18 @@ index model::need(index model::* size, const char* key) const {
 }
 
 /// The published models. A row that ends in tp4 or ep4 is one GPU's share of the experts' layers.
+std::pair<index, index> model::heads_of_one(index degree) const {
+  const index all = need(&model::heads, "num_attention_heads");
+  const index shared = need(&model::kv_heads, "num_key_value_heads");
+  if (all % shared != 0)
+    reject("the %jd heads of %s are not a multiple of its %jd KV heads", std::intmax_t{all}, name.c_str(),
+           std::intmax_t{shared});
+  if (all % degree != 0 || (shared % degree != 0 && degree % shared != 0))
+    reject("-tp %jd does not divide the %jd heads and %jd KV heads of %s", std::intmax_t{degree}, std::intmax_t{all},
+           std::intmax_t{shared}, name.c_str());
+  return {all / degree, bench::ceil_div(shared, degree)};
+}
+
 std::vector<model> known_models() {
   return {
       {"llama3-8B", 4096, 14336, 32, 8, 128, 128, 128256},

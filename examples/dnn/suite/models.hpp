@@ -25,6 +25,8 @@ struct model {
 
   /// Throws a `usage_error` that names the key, if the model lacks the size.
   [[nodiscard]] index need(index model::* size, const char* key) const;
+  /// The heads of queries and of keys that each of `degree` GPUs has. A head of keys that several need is on each.
+  [[nodiscard]] std::pair<index, index> heads_of_one(index degree) const;
 };
 
 std::vector<model> known_models();
