@@ -13,6 +13,7 @@ using at::Tensor;
 using dnn::dtype;
 using dnn::extents;
 using dnn::index;
+using dnn::is_fp8;
 using dnn::tensor;
 using tensors = std::vector<Tensor>;
 
@@ -41,7 +42,6 @@ inline ScalarType type_of(dtype type) {
 }
 
 inline bool is_half(dtype type) { return type == dtype::fp16 || type == dtype::bf16; }
-inline bool is_fp8(dtype type) { return type >= dtype::fp8_e4m3 && type <= dtype::fp8_e5m2_fnuz; }
 
 /// The type that PyTorch sums this one in.
 inline ScalarType widened(ScalarType type) { return type == at::kDouble ? type : at::kFloat; }

@@ -6,7 +6,6 @@ namespace {
 
 using bench::detail::text;
 
-bool is_fp8(dtype t) { return t >= dtype::fp8_e4m3 && t <= dtype::fp8_e5m2_fnuz; }
 int bits_of(dtype t) { return t == dtype::mxfp4 ? 4 : 8 * static_cast<int>(info_of(t).bytes); }
 
 operand_format format_for(dtype stored, dtype held, bool quantise = false) {
@@ -57,7 +56,7 @@ arithmetic arithmetic_for(dtype a, dtype b, const bench::device_info& device, bo
     decoded.emulated_in = dtype::bf16;
     return decoded;
   }
-  const dtype held = a == dtype::fp64 ? dtype::fp64 : dtype::fp32;
+  const dtype held = arithmetic_of(a);
   const bool verbatim = a == held && b == held;
   return {text("dnn::lanes<dnn::%s>", name_of(held)),
           "vector units",

@@ -26,7 +26,7 @@ struct group_pass {
   double epsilon = 0;
   double momentum = 0;
 
-  [[nodiscard]] dtype real() const { return of[role::x].type == dtype::fp64 ? dtype::fp64 : dtype::fp32; }
+  [[nodiscard]] dtype real() const { return arithmetic_of(of[role::x].type); }
 };
 
 class group_layout {

@@ -41,7 +41,7 @@ sliced_product::sliced_product(matmul op, int splits, int grain)
   for (int axis = op_.c.rank() - 3; axis >= 0; --axis)
     if (op_.c.dim(axis) != 1) batch_axes_.push_back(axis);
   if (batch_axes_.size() > most_batch_axes) throw bench::skip{"the built-in kernels take a batch of at most four axes"};
-  if (uses_workspace()) written_ = tensor::packed(0, op_.c.type == dtype::fp64 ? dtype::fp64 : dtype::fp32, op_.c.dims);
+  if (uses_workspace()) written_ = tensor::packed(0, arithmetic_of(op_.c.type), op_.c.dims);
 }
 
 bench::rtc::source sliced_product::source() {

@@ -28,7 +28,7 @@ class reduction_pass {
 
   /// As many as fill the device, while a thread still has eight loads.
   [[nodiscard]] index slices_for(const bench::device_info& device) const {
-    const index blocks = walk::ceil_div(units_, walk::threads / team_);
+    const index blocks = bench::ceil_div(units_, walk::threads / team_);
     const index slices = std::min(8 * index{device.compute_units} / blocks, loads_ / (8 * team_));
     return slices < 4 ? 1 : slices;
   }
@@ -48,7 +48,7 @@ class reduction_pass {
     p.kept = walk::space_of(kept.sizes);
     p.reduced = walk::space_of(reduced_.sizes);
     p.x_reduced = walk::view_of(nullptr, reduced_.strides[0]);
-    p.slice_length = walk::ceil_div(loads_, slices) * (along_ ? width_ : 1);
+    p.slice_length = bench::ceil_div(loads_, slices) * (along_ ? width_ : 1);
     p.slice_stride = to.count();
     p.length = op.length();
     return step_of({walk::with_helpers(bench::embedded::reduction_hip()), "reduce_axes", "walk::reduction_arguments"},

@@ -43,13 +43,12 @@ inline builtin::config config_for(const std::vector<tensor>& all, dtype arithmet
       .number("threads", threads);
 }
 
-inline index ceil_div(index count, index each) { return (count + each - 1) / each; }
 inline index power_of_two_up_to(index limit) {
   return static_cast<index>(std::bit_floor(builtin::as_size(std::max<index>(limit, 1))));
 }
 
 inline bench::rtc::geometry blocks_for(index count, index each = threads, index slices = 1) {
-  return {{builtin::as_size(ceil_div(count, each)), builtin::as_size(slices)}, builtin::as_size(threads)};
+  return {{builtin::as_size(bench::ceil_div(count, each)), builtin::as_size(slices)}, builtin::as_size(threads)};
 }
 
 /// The sizes come innermost first.

@@ -10,6 +10,11 @@ using bench::dtype;
 using index = std::int64_t;
 using extents = std::vector<index>;
 
+constexpr bool is_fp8(dtype type) { return type >= dtype::fp8_e4m3 && type <= dtype::fp8_e5m2_fnuz; }
+
+/// The type in which an engine is expected to compute with these operands.
+constexpr dtype arithmetic_of(dtype operands) { return operands == dtype::fp64 ? dtype::fp64 : dtype::fp32; }
+
 /// An element of an mxfp4 tensor is a byte: two values that are neighbours along the last axis.
 struct tensor {
   /// The buffer's place among those of the problem. An optional tensor that is absent has none.

@@ -59,7 +59,7 @@ bench::tolerance tolerance_of_products(dtype operands, dtype stored, index terms
   bench::tolerance t = bench::tolerance_for(stored, static_cast<std::size_t>(terms), sums);
   // Each instruction can lose the last bit of the sum, always towards zero. Hopper's FP8 keeps about 14 bits of one.
   t.of_typical += bench::epsilon_of(sums) * static_cast<double>(terms) / 8;
-  if (operands >= dtype::fp8_e4m3 && operands <= dtype::fp8_e5m2_fnuz) t.of_typical += 1.0 / 256;
+  if (is_fp8(operands)) t.of_typical += 1.0 / 256;
   return t;
 }
 

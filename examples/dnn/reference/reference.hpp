@@ -46,9 +46,6 @@ inline std::vector<expectation> expectations_of(const operation& op, memory& dat
   return std::visit([&data](const auto& known) { return expect(known, data); }, op);
 }
 
-/// The type in which an engine is expected to compute with these operands.
-constexpr dtype arithmetic_of(dtype operands) { return operands == dtype::fp64 ? dtype::fp64 : dtype::fp32; }
-
 /// For a sum of products on the matrix units, which cut off where the vector units round.
 bench::tolerance tolerance_of_products(dtype operands, dtype stored, index terms);
 
