@@ -206,7 +206,9 @@ TEST_CASE("each doubt has its warning, and a sound measurement has none") {
   s.info.arch = "sm_90";
   s.info.compute_units = 132;
   scripted d{s};
-  CHECK(run_for(d, 100 * us, {}, {.bytes = 400e6}).warnings.empty());
+  const bench::result sound = run_for(d, 100 * us, {}, {.bytes = 400e6});
+  CHECK(sound.warns("unoptimised") == !BENCH_OPTIMISED);
+  CHECK(sound.warnings.size() == (BENCH_OPTIMISED ? 0 : 1));
   CHECK(run_for(d, 100 * us, {}, {.bytes = 547e6}).warns("above_peak"));
   CHECK(run_for(d, 100 * us, {}, {.flops = 10e9, .type = bench::dtype::fp32}).warns("above_peak"));
   CHECK_THAT(run_for(d, 100 * us, {.cache = bench::cache::flush}, {.bytes = 570e6}).warnings.at(0).message,
@@ -228,6 +230,16 @@ TEST_CASE("each doubt has its warning, and a sound measurement has none") {
   d.plan().timer = {};
   d.plan().slowdown = [](double busy_s) { return 1 + busy_s; };
   CHECK(run_for(d, 100 * us, {.repeat = 200}).warns("drift"));
+}
+
+TEST_CASE("a host that is slow to wait is not taken for work on another stream") {
+  scripted d{script{.first_wait_s = 60 * us}};
+  CHECK(run_for(d, 100 * us).ok());
+  const auto escaping = [&](bench::stream) {
+    d.enqueue(seconds{100 * us});
+    d.enqueue_elsewhere(seconds{400 * us}, [] {});
+  };
+  CHECK_THAT(bench::run(d, "escaping", escaping).reason, says("escaped to another stream"));
 }
 
 TEST_CASE("a fault at any call is a row, and leaks nothing") {

@@ -31,6 +31,8 @@ struct script {
   double flush_s = 50e-6;
   /// Host time for the first use of each helper, as when its code is loaded.
   double first_use_s = 0;
+  /// Host time for the first wait for the whole device after any work.
+  double first_wait_s = 0;
   /// Queuing more than this behind a closed gate blocks.
   std::size_t queue_limit = 1024;
   /// What a launch's length is multiplied by, given how long the device has been busy in all.
@@ -181,6 +183,7 @@ class device final : public bench::device {
   void wait_for_all() override {
     wait();
     host_s_ = std::fmax(host_s_, other_stream_s_);
+    if (std::exchange(waited_for_s_, stream_s_) != stream_s_) host_s_ += script_.first_wait_s;
   }
 
   sensor_reading sensors() override { return script_.sensors ? script_.sensors(host_s_) : sensor_reading{}; }
@@ -270,6 +273,7 @@ class device final : public bench::device {
   double host_s_ = 0;
   double stream_s_ = 0;
   double other_stream_s_ = 0;
+  double waited_for_s_ = 0;
   double busy_s_ = 0;
   double starts_[slots] = {};
   double stops_[slots] = {};

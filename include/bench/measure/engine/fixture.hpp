@@ -92,10 +92,16 @@ class fixture : pinned {
     return outlasts_stream(start);
   }
 
-  /// The host can be held up once by chance, but not four times running.
+  /// The host can be held up once by chance, but not four times running. A slow host may always take longer over the
+  /// first wait after a launch, so each is held against a spin, which is known to stay on the stream.
   void confirm_escape(std::size_t copy) {
-    for (int i = 0; i < 3; ++i)
-      if (!launch_escapes(copy)) return;
+    for (int i = 0; i < 3; ++i) {
+      const seconds start = device_.now();
+      device_.spin(seconds{100e-6});
+      outlasts_stream(start);
+      const seconds usual = escaped_;
+      if (!launch_escapes(copy) || escaped_ < 2 * usual) return;
+    }
     fail(status::wrong,
          "work escaped to another stream: the device stayed busy for %s after the timed stream had finished. Launch "
          "on the stream that is passed in, or make it wait for the other with an event",
