@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # saved.sh PROGRAMS: every kind of input gives the same answer however it was saved, and wherever.
+# shellcheck disable=SC2317  # the spellings are called by name
 set -euo pipefail
 PATH=$1:$PATH
 tests=$(cd "$(dirname "$0")/.." && pwd)
