@@ -1,6 +1,9 @@
-// Any text is a graph with work to do, or has a status and a reason.
+// Any text has a status and a reason, or is a graph whose kernels can be planned or are skipped.
 #include "graph/graph.hpp"
 
+#include "dnn/builtin/program.hpp"
+#include "dnn/suite/reports.hpp"
+#include "json_mutator.hpp"
 #include "target.hpp"
 
 void try_input(const std::string& input) {
@@ -9,4 +12,10 @@ void try_input(const std::string& input) {
   if (g.status != bench::status::ok) return;
   for (const double amount : {g.problem.work.flops.value_or(0), g.problem.work.bytes.value_or(0)})
     require(bench::is_finite(amount) && amount >= 0, "a graph's work is a count");
+  try {
+    for (const dnn::operation& op : g.problem.operations)
+      dnn::builtin::program_of(op, dnn::device_like(input.size() % 2 == 0 ? "gfx942" : "sm_90"));
+  } catch (const bench::skip& e) {
+    require(*e.what() != '\0', "a skip gives its reason");
+  }
 }

@@ -4,6 +4,7 @@
 #include <bench/app/values.hpp>
 #include <bench/store/source.hpp>
 
+#include "json_mutator.hpp"
 #include "target.hpp"
 
 namespace {

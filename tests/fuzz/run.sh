@@ -7,7 +7,8 @@ mkdir -p "$1"/fuzz/{graph,importers,ranges}
 cd "$1/fuzz"
 
 cp "$tests"/graph/sum.json "$tests"/graph/fixtures/*.json graph
-cp "$tests"/results/{babelstream.csv,nvbench.json} "$tests"/store/version-1/*.json importers
+cp "$tests"/results/{babelstream.csv,nvbench.json} "$tests"/graph/{rocm_legacy,cuda_schema_2}.json \
+  "$tests"/store/version-1/*.json importers
 printf '%s\n' rocm 1 2025-10-17T10:00:01 MI325X gfx942 cache 256 64 9 '{"a": [1]}' 100 gbs 1.5 2 6.4 node >importers/row
 for type in 0 1 2 3 4 5 6 7; do
   printf '%s' "${type}1:100:x2,-8:8:+4,1Ki:1.5M:100k" >"ranges/$type"
@@ -16,7 +17,7 @@ printf '%s' 6normal:0:1e-3 >ranges/init
 
 status=0
 for name in graph importers ranges; do
-  "$programs/fuzz-$name" -max_total_time="$2" -timeout=10 -rss_limit_mb=2048 -verbosity=0 -print_final_stats=1 \
-    -artifact_prefix="$name-" "$name" || status=1
+  "$programs/fuzz-$name" -max_total_time="$2" -timeout=10 -rss_limit_mb=2048 -max_len=16384 -verbosity=0 -print_funcs=0 \
+    -print_final_stats=1 -artifact_prefix="$name-" "$name" || status=1
 done
 exit $status
