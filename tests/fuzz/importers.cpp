@@ -31,13 +31,12 @@ void try_input(const std::string& input) {
   const std::vector<bench::run_results> runs =
       input.starts_with("rocm\n") ? read_row(input.substr(5))
                                   : store::importing::read_text(bench::detail::decoded_text(input), "input");
-  const std::string written = bench::app::json_lines(runs);
   try {
-    const std::vector<bench::run_results> again = bench::detail::result_document{written}.take();
+    const std::vector<bench::run_results> again = bench::detail::result_document{bench::app::json_lines(runs)}.take();
     require(again.size() == runs.size(), "every run comes back");
     for (std::size_t i = 0; i < runs.size(); ++i)
       require(again[i].results.size() == runs[i].results.size(), "every result comes back");
   } catch (const bench::usage_error& e) {
-    require(false, bench::detail::text("what was imported can be read again: %s", e.what()).c_str());
+    require(false, bench::detail::text("what was imported can be saved and read again: %s", e.what()).c_str());
   }
 }

@@ -169,4 +169,8 @@ TEST_CASE("SuiteResults of both generations are imported, and compared by graph"
              says("sum engine=reference"));
   CHECK_THAT(d.out("sed 's/: 4.0/: \"x\"/' rocm_legacy.json >bad.json; bench-results list bad.json", 2),
              says("graphs[0].results[1].gpu_kernel_stats.median_ms: expected a number"));
+  CHECK_THAT(d.out("sed 's/: 4.0/: 5e-324/' rocm_legacy.json >bad.json; bench-results list bad.json", 2),
+             says("gpu_kernel_stats.median_ms: expected a time above 0"));
+  CHECK_THAT(d.out("sed 's/_flops\": /&-/' rocm_legacy.json >bad.json; bench-results list bad.json", 2),
+             says("analytical_flops: expected a number that is not negative"));
 }

@@ -62,7 +62,7 @@ inline result read_row(const sqlite::statement& row) {
   r.device = {.backend = "hip", .name = row.text(gpu_name), .arch = row.text(gpu_arch)};
   if (!row.text(rocm_version).empty()) set(r.device.software, "runtime", row.text(rocm_version));
   r.method = {.timer = timer::events, .init = "rocmGPUBenches", .mechanism = mechanism::ungated};
-  if (const std::optional<double> ms = number(row, execution_time_ms); ms > 0 && is_finite(*ms))
+  if (const std::optional<double> ms = number(row, execution_time_ms); ms && *ms / 1e3 > 0 && is_finite(*ms))
     r.samples_s = {*ms / 1e3};
   set(r.metrics, row.text(metric_name), *number(row, primary_metric));
   if (const std::optional<double> spread = number(row, spread_percent)) set(r.metrics, "spread_percent", *spread);

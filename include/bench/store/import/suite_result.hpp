@@ -50,8 +50,8 @@ inline json_field first_of(std::initializer_list<json_field> places) {
 
 inline void read_figures(const json_field& row, result& r) {
   const json_field plan = row["ootb"] ? row["ootb"] : row;
-  r.work.flops = first_of({row["metrics"]["flops"], row["analytical_flops"]}).number_if_any();
-  r.work.bytes = first_of({row["metrics"]["io_bytes"], row["analytical_io_bytes"]}).number_if_any();
+  r.work.flops = detail::read_amount(first_of({row["metrics"]["flops"], row["analytical_flops"]}));
+  r.work.bytes = detail::read_amount(first_of({row["metrics"]["io_bytes"], row["analytical_io_bytes"]}));
   if (const json_field partial = first_of({row["metrics"]["flops_partial"], row["analytical_flops_partial"]});
       partial && partial.boolean())
     r.work.flops.reset();
@@ -80,7 +80,7 @@ inline void read_figures(const json_field& row, result& r) {
     return;
   }
   const json_field time = first_of({kernel["median_ms"], kernel["mean_ms"]});
-  if (!(time.number() > 0)) time.expected("a time above 0");
+  if (!(time.number() / 1e3 > 0)) time.expected("a time above 0");
   r.samples_s = {time.number() / 1e3};
   r.warnings.push_back({"imported", detail::text("there are no samples: the time is the file's %s",
                                                  kernel["median_ms"] ? "median" : "mean")});
