@@ -13,6 +13,7 @@ install(FILES "${PROJECT_BINARY_DIR}/bench-config.cmake" "${PROJECT_BINARY_DIR}/
         DESTINATION "${destination}")
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY examples/quickstart examples/fleet DESTINATION "${CMAKE_INSTALL_DOCDIR}/examples")
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

@@ -85,7 +85,9 @@ inline std::string hierarchy_text(const std::vector<bench::result>& results) {
     t["read, GB/s"].cells[row] = number_text(l.bandwidth != nullptr ? bytes_per_s(*l.bandwidth) / 1e9 : 0);
     t["B/cycle/CU"].cells[row] = number_text(figure(l.bandwidth, "bytes_per_cycle_per_cu"));
   }
-  return t.text();
+  const auto is_step = [](const found_level& l) { return l.claim.name.starts_with("step "); };
+  if (std::none_of(levels.begin(), levels.end(), is_step)) return t.text();
+  return t.text() + "A step matches no claimed size: it may be address translation, a share of a cache, or noise.\n";
 }
 
 }  // namespace hardware

@@ -8,18 +8,7 @@
 
 namespace results {
 
-/// "3" and "3%" are both 0.03.
-inline double parse_percent(const std::string& text) {
-  return bench::app::parse_as<double>(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0))) / 100;
-}
-
-/// Seconds, unless it ends in ms, us or ns.
-inline bench::seconds parse_time(const std::string& text) {
-  for (const bench::unit u : {bench::unit{1e-9, "ns"}, {1e-6, "us"}, {1e-3, "ms"}, {1, "s"}})
-    if (text.ends_with(u.name))
-      return bench::seconds{bench::app::parse_as<double>(text.substr(0, text.rfind(u.name))) * u.size};
-  return bench::seconds{bench::app::parse_as<double>(text)};
-}
+using bench::app::parse_percent;
 
 struct gate_flags {
   store::gate_options options;
@@ -38,7 +27,7 @@ struct gate_flags {
     add(cli, "threshold", "PERCENT", text("The least change that counts (default: %g%%)", 100 * options.threshold),
         [this](const std::string& t) { options.threshold = parse_percent(t); });
     add(cli, "floor", "TIME", text("The least change in time that counts (default: %gns)", 1e9 * options.floor.count()),
-        [this](const std::string& t) { options.floor = parse_time(t); });
+        [this](const std::string& t) { options.floor = bench::app::parse_time(t); });
     add(cli, "false-alarm", "PERCENT",
         text("How often noise alone may fail the gate (default: %g%%)", 100 * options.false_alarm),
         [this](const std::string& t) { options.false_alarm = parse_percent(t); });

@@ -96,10 +96,8 @@ struct fleet_flags {
            [this](const std::string& t) { return options.tolerance = parse_percent(t); });
     number("deviations", "NUMBER", "And further than this many deviations, judged by the MAD (default: 3)",
            [this](const std::string& t) { return options.deviations = parse_as<double>(t); });
-    number("floor", "PERCENT", "The least share of its peak that each case must reach", [this](const std::string& t) {
-      if (parse_percent(t) < 0.01 && !t.ends_with('%')) reject("it is a percentage: write 80, or %s%%", t.c_str());
-      return options.floor_percent_of_peak = 100 * parse_percent(t);
-    });
+    number("floor", "PERCENT", "The least share of its peak that each case must reach",
+           [this](const std::string& t) { return options.floor_percent_of_peak = 100 * parse_percent(t); });
     cli.add_option("--marks", marks, "A TOML file of pass marks")->type_name("FILE");
     number("gpus", "N", "How many GPUs must report", [this](const std::string& t) {
       return static_cast<double>(options.expected.total = parse_as<std::size_t>(t));

@@ -32,6 +32,7 @@ inline std::vector<bench::run_results> read_selected(const std::vector<std::stri
         runs.push_back(std::move(each));
     }
   };
+  std::vector<std::string> files;
   for (const location& where : locate(sources)) {
     // With nothing to select, a file need not pass through a database, which would take most of the time.
     if (everything && !where.runs)
@@ -39,7 +40,10 @@ inline std::vector<bench::run_results> read_selected(const std::vector<std::stri
     else
       for_each_source({where.runs ? where.path + "@" + *where.runs : where.path},
                       [&](source& s) { keep(s.database.select(s.narrowed(wanted))); });
+    files.resize(runs.size(), where.path);
   }
+  if (runs.size() == 2 && files[0] != files[1])
+    for (std::size_t i = 0; i < 2; ++i) bench::set(runs[i].run.details, "file", files[i]);
   if (runs.empty() && !everything) reject("no results match: `bench-results query` shows those there are");
   return runs;
 }

@@ -70,7 +70,7 @@ inline void for_each_listed(const selection& given, const std::function<void(con
     while (row.next())
       use({row.text(0), row.text(1), row.text(2), row.text(3),
            store::method_identity(row.text(4), row.text(5), row.text(6), row.real(7)), row.text(8), row.text(9),
-           row.text(10), row.text(11), row.real(12), row.real(13), row.real(14)});
+           row.text(10), row.text(11), row.text(8) == "ok" ? row.real(12) : std::nullopt, row.real(13), row.real(14)});
   });
 }
 
@@ -78,9 +78,33 @@ inline bench::record record_in(const std::string& json) {
   return bench::detail::json_field{bench::detail::parse_json(json)}.entries();
 }
 
-inline std::string list_results(const selection& given) {
+/// Puts the row of least cost first and those without one last, and gives each a cell with its cost over the least.
+inline void rank(std::vector<std::vector<std::string>>& rows, const std::vector<std::optional<double>>& costs) {
+  std::multimap<double, std::vector<std::string>> ranked;
+  for (std::size_t i = 0; i < rows.size(); ++i) ranked.emplace(costs[i].value_or(HUGE_VAL), std::move(rows[i]));
+  rows.clear();
+  for (auto& [cost, row] : ranked) {
+    const double ratio = cost / ranked.begin()->first;
+    row.insert(row.begin() + 1, bench::is_finite(ratio) ? bench::detail::fixed_text(ratio, 3) : "");
+    rows.push_back(std::move(row));
+  }
+}
+
+/// With `sorted`, fastest first.
+inline std::string results_table(std::vector<std::string> headings, std::vector<std::vector<std::string>> rows,
+                                 const std::vector<std::optional<double>>& costs, bool sorted) {
+  if (sorted) {
+    rank(rows, costs);
+    headings.insert(headings.begin() + 1, ">times slower");
+  }
+  return table_text(headings, rows);
+}
+
+inline std::string list_results(const selection& given, bool sorted) {
   std::vector<std::vector<std::string>> rows;
-  for_each_listed(given, [&rows](const listed& r) {
+  std::vector<std::optional<double>> costs;
+  for_each_listed(given, [&](const listed& r) {
+    costs.push_back(r.median_s);
     const auto rate = [&r](const std::optional<double>& amount, bench::unit (*unit_for)(double)) {
       return r.median_s && amount > 0 ? bench::quantity_text(*amount / *r.median_s, unit_for(*amount / *r.median_s))
                                       : "";
@@ -89,8 +113,9 @@ inline std::string list_results(const selection& given) {
                     rate(r.flops, bench::flop_rate_unit), r.status, r.device, r.method, r.run.substr(0, 12), r.started,
                     r.median_s ? "" : bench::to_text(record_in(r.metrics))});
   });
-  return table_text(
-      {"case", ">median", ">bandwidth", ">compute", "status", "device", "method", "run", "started", "metrics"}, rows);
+  return results_table(
+      {"case", ">median", ">bandwidth", ">compute", "status", "device", "method", "run", "started", "metrics"},
+      std::move(rows), costs, sorted);
 }
 
 /// The figure that a summary is about: the time, unless `metric` names a rate or one of the kernel's own.
@@ -112,13 +137,16 @@ inline std::string figure_text(double x, const std::string& metric) {
 }
 
 /// A row for each case, or for each value of the parameters `by`. Devices and methods are never averaged together.
-inline std::string summarise(const selection& given, const std::vector<std::string>& by, const std::string& metric) {
+inline std::string summarise(const selection& given, const std::vector<std::string>& by, const std::string& metric,
+                             bool sorted) {
   std::vector<std::vector<std::string>> rows;
   std::vector<std::vector<double>> figures;
   std::map<std::vector<std::string>, std::size_t> places;
   bool any = false;
+  std::string known;
   for_each_listed(given, [&](const listed& r) {
-    any = true;
+    if (!std::exchange(any, true))
+      for (const bench::entry& e : record_in(r.metrics)) known += e.value.is_number() ? ", " + e.name : "";
     std::vector<std::string> key{r.identity, r.device, r.method};
     if (!by.empty()) {
       bench::record kept = record_in(r.params);
@@ -135,38 +163,48 @@ inline std::string summarise(const selection& given, const std::vector<std::stri
   });
   if (any && rows.empty()) reject("--by: no result has the parameter '%s'", by[0].c_str());
   if (any && std::all_of(figures.begin(), figures.end(), [](const std::vector<double>& f) { return f.empty(); }))
-    reject("no result has %s: name one of their metrics with --metric", metric.empty() ? "a time" : metric.c_str());
+    reject("no result has %s: --metric takes time, bytes_per_s, flops_per_s%s",
+           metric.empty() ? "a time" : metric.c_str(), known.c_str());
+  std::vector<std::optional<double>> costs(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
     rows[i].push_back(std::to_string(figures[i].size()));
     if (!figures[i].empty()) {
       const bench::statistics s{figures[i]};
       for (const double x : {s.median(), s.mean(), s.min(), s.max()}) rows[i].push_back(figure_text(x, metric));
+      costs[i] = metric.empty() ? s.median() : 1 / s.median();
       if (s.deviation()) rows[i].push_back(figure_text(*s.deviation(), metric));
     }
     rows[i].resize(9);
   }
-  return table_text({"case", "device", "method", ">count", ">median", ">mean", ">min", ">max", ">deviation"}, rows);
+  return results_table({"case", "device", "method", ">count", ">median", ">mean", ">min", ">max", ">deviation"},
+                       std::move(rows), costs, sorted);
 }
 
 inline action add_query(CLI::App& cli) {
   struct flags {
     selection given;
     bool summary = false;
+    bool sorted = false;
     std::vector<std::string> by;
     std::string metric;
   };
   const auto f = std::make_shared<flags>();
   f->given.add_to(cli);
   for (CLI::Option* option :
-       {cli.add_flag("--summary", f->summary, "A row for each case, over all its runs"),
+       {cli.add_flag("--sort", f->sorted, "Fastest first, each with its time over the fastest's"),
+        cli.add_flag("--summary", f->summary, "A row for each case, over all its runs"),
         cli.add_option("--by", f->by, "A row for each value of these parameters")->delimiter(',')->type_name("NAMES"),
-        cli.add_option("--metric", f->metric, "Summarise bytes_per_s, flops_per_s or a kernel's metric, not the time")
+        cli.add_option("--metric", f->metric,
+                       "Summarise time (the default), bytes_per_s, flops_per_s or a kernel's metric")
             ->type_name("NAME")})
     option->group("Summary of a sweep")->allow_extra_args(false)->excludes("--json", "--csv", "--markdown");
   return [f] {
     if (f->given.names_output()) return export_results(f->given);
     const bool summary = f->summary || !f->by.empty() || !f->metric.empty();
-    write("-", summary ? summarise(f->given, f->by, f->metric) : list_results(f->given));
+    const std::string metric = f->metric == "time" || f->metric == "median_s" ? "" : f->metric;
+    if (f->sorted && !metric.empty() && metric != "bytes_per_s" && metric != "flops_per_s")
+      reject("--sort goes by a time or a rate: it cannot tell whether more %s is better", metric.c_str());
+    write("-", summary ? summarise(f->given, f->by, metric, f->sorted) : list_results(f->given, f->sorted));
     return 0;
   };
 }

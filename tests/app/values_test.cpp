@@ -32,6 +32,18 @@ std::string listed(const bench::app::suite& s, const bench::app::field_settings&
 
 }  // namespace
 
+TEST_CASE("times take units, and a percentage that may be a fraction is refused") {
+  using namespace bench::app;
+  for (const char* text : {"0.05", "0.05s", "50ms", "50000us", "5e7ns"})
+    CHECK(parse_time(text).count() == test::near(0.05));
+  for (const char* text : {"0.05", "5%"}) CHECK(parse_fraction(text) == test::near(0.05));
+  for (const char* text : {"5", "5%"}) CHECK(parse_percent(text) == test::near(0.05));
+  CHECK(parse_percent("0.05%") == test::near(0.0005));
+  CHECK(parse_percent("0") == 0);
+  CHECK_THROWS_WITH(parse_percent("0.05"), says("write 5% or 0.05%"));
+  CHECK_THROWS_WITH(parse_time("ms"), says("not a finite number"));
+}
+
 TEST_CASE("values take units, lists and ranges") {
   CHECK(parse_values<std::size_t>("1Mi:8Mi:x2") == std::vector<std::size_t>{1048576, 2097152, 4194304, 8388608});
   CHECK(parse_values<int>("-2:0,1.1k,1e3,1.5Ki,0:32:+16") == std::vector{-2, -1, 0, 1100, 1000, 1536, 0, 16, 32});

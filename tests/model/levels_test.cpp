@@ -112,7 +112,8 @@ TEST_CASE("a curve without steps has at most one level") {
   const std::vector<bench::level> flat = bench::find_levels({{4096, 101}, {1024, 100}, {2048, 99}, {8192, 100}});
   REQUIRE(flat.size() == 1);
   CHECK_FALSE(flat[0].capacity_bytes);
-  CHECK(bench::name_levels(flat, mi300x().device).at(0).name == "level 1");
+  CHECK(bench::name_levels(flat, mi300x().device).at(0).name == "step 1");
+  CHECK(bench::name_levels(flat, {.last_level_bytes = Mi}).at(0).name == "level 1");
 }
 
 TEST_CASE("the driver's claim and the datasheet's are kept apart") {

@@ -94,6 +94,26 @@ TEST_CASE("query filters by benchmark, device, parameter, date and run") {
   CHECK_THAT(d.out("bench-results query a1.json b1.json --summary --metric bytes_per_s"), says(" 2 2.500 GB/s"));
 }
 
+TEST_CASE("--sort puts the fastest first, and what is not ok last") {
+  const desk d;
+  d.make_history();
+  d.out("./suite.sh 14 0.5 --status wrong --json wrong.json");
+  CHECK(d.out("bench-results query b1.json wrong.json a1.json --benchmark triad --sort | cut -d' ' -f5- | tail -n +2 |"
+              "awk '{ print $1 }' | xargs") == "1.000 1.500 wrong\n");
+  for (const std::string metric : {"time", "bytes_per_s"})
+    CHECK_THAT(d.out("bench-results query b1.json --by type --sort --metric " + metric + " | sed -n '2p;$p'"),
+               says("steady type=fp32 1.000 Some GPU") && says("triad type=fp32 3.000 Some GPU"));
+  d.fails(2, "bench-results query b1.json --metric speed", "--metric takes time, bytes_per_s");
+  d.fails(2, "bench-results query b1.json --metric spills --sort", "cannot tell whether more spills is better");
+}
+
+TEST_CASE("two runs of one host are told apart by their files") {
+  const desk d;
+  d.out("./suite.sh 10 2 --json before.json; ./suite.sh 10 3 --json after.json");
+  CHECK_THAT(d.out("bench-results plot before.json after.json --benchmark triad -o -"),
+             says("before.json") && says("after.json"));
+}
+
 TEST_CASE("an export imports as the same runs") {
   const desk d;
   d.make_history();

@@ -20,7 +20,7 @@ inline void add(CLI::App& cli, const std::string& name, const char* kind, const 
 
 inline void add_limit(CLI::App& cli, const char* name, const char* what, seconds& limit, const char* group) {
   const auto read = [&limit](const std::string& text) {
-    limit = seconds{parse_as<double>(text)};
+    limit = parse_time(text);
     if (limit.count() < 0) detail::reject("it cannot be negative");
   };
   add(cli, name, "SECONDS",
@@ -53,13 +53,13 @@ inline void add_method(CLI::App& cli, options& o) {
   add(cli, "seed", "N", "The seed of the random data (default: 0)",
       [&o](const std::string& t) { o.seed = parse_as<std::uint64_t>(t); });
   add(cli, "sustain", "SECONDS", "Keep the device under load for this long, and report the settled figure",
-      [&o](const std::string& t) { o.sustain = seconds{parse_as<double>(t)}; });
+      [&o](const std::string& t) { o.sustain = parse_time(t); });
   count("batch", "Launches in each sample (default: by trial)", o.batch);
   add(cli, "precision", "FRACTION",
       detail::text("The width of the median's interval at which sampling stops (default: %g)", o.precision),
-      [&o](const std::string& t) { o.precision = parse_as<double>(t); });
+      [&o](const std::string& t) { o.precision = parse_fraction(t); });
   add(cli, "budget", "SECONDS", detail::text("The most time to spend sampling a case (default: %g)", o.budget.count()),
-      [&o](const std::string& t) { o.budget = seconds{parse_as<double>(t)}; });
+      [&o](const std::string& t) { o.budget = parse_time(t); });
   cli.add_flag_callback(
          "--no-audit", [&o] { o.audit = false; }, "Do not look for stray writes, escaped work and the like")
       ->group("Method");
@@ -127,7 +127,7 @@ inline void add_fleet(CLI::App& cli, settings& out) {
       ->type_name("FOLDER")
       ->group(group);
   const auto read_patience = [&out](const std::string& text) {
-    out.lost_after = seconds{parse_as<double>(text)};
+    out.lost_after = parse_time(text);
     detail::require_positive("it", out.lost_after.count());
   };
   add(cli, "lost-after", "SECONDS", "Go on without a rank that is silent for this long (default: 60)", read_patience,
@@ -201,7 +201,7 @@ inline std::optional<settings> parse_flags(const suite& s, const std::string& pr
   cli.set_version_flag("--version", program + " (bench " + version + ")");
   cli.add_option("--device", out.device, "auto (default), cpu, hip[:N], cuda[:N], or all for each GPU")
       ->type_name("NAME");
-  cli.add_flag("--quick", out.quick, "Run a few small cases");
+  cli.add_flag("--quick", out.quick, "Run a few small cases, if the suite has such a choice");
   cli.add_flag("--list", out.list, "List the cases, and run none");
   cli.add_option("--filter", out.filter, "Run the cases whose line in --list matches")->type_name("REGEX");
   cli.add_option("--roofs", out.roofs, "Give percent of the roofs in this result file, such as bench-roofline's")

@@ -52,6 +52,26 @@ T parse_as(const std::string& text) {
   return static_cast<T>(number);
 }
 
+/// Seconds, unless it ends in ms, us or ns.
+inline seconds parse_time(const std::string& text) {
+  for (const unit u : {unit{1e-9, "ns"}, {1e-6, "us"}, {1e-3, "ms"}, {1, "s"}})
+    if (text.ends_with(u.name)) return seconds{parse_as<double>(text.substr(0, text.rfind(u.name))) * u.size};
+  return seconds{parse_as<double>(text)};
+}
+
+/// "0.03" and "3%" are both 0.03.
+inline double parse_fraction(const std::string& text) {
+  return text.ends_with('%') ? parse_as<double>(text.substr(0, text.size() - 1)) / 100 : parse_as<double>(text);
+}
+
+/// "3" and "3%" are both 0.03. "0.03" could be meant either way, and is refused.
+inline double parse_percent(const std::string& text) {
+  const double x = parse_fraction(text);
+  if (text.ends_with('%')) return x;
+  if (x > 0 && x < 1) detail::reject("it is a percentage: write %g%% or %s%%", 100 * x, text.c_str());
+  return x / 100;
+}
+
 /// The position of `text` among `names`. Empty names are gaps.
 inline std::size_t parse_choice(const std::string& text, const std::vector<std::string>& names) {
   std::string choices;

@@ -11,7 +11,7 @@ struct ranking {
   /// The leaders' paired comparison, and their places in `results`. Empty if one led by far.
   comparison playoff;
   std::vector<std::size_t> leaders;
-  /// The place in `results` of the one with the least time. Empty if none is ok.
+  /// The place in `results` of the fastest in the play-off, or of the only leader. Empty if none is ok.
   std::optional<std::size_t> winner;
   /// The places of those that could not be told apart from the winner.
   std::vector<std::size_t> tied;

@@ -49,13 +49,13 @@ inline std::vector<cache_claim> cache_claims(const device_info& device) {
 }
 
 /// For each level, its claim. A cache that shows as two steps, as NVIDIA's L2 does, is "L2 near" and "L2 far", and
-/// the claim goes with the second. A level that matches no claim is named by its place. The last is "memory" if the
-/// curve goes well past the last cache.
+/// the claim goes with the second. A level that matches no claim is named by its place, as a mere "step" if there are
+/// claims. The last is "memory" if the curve goes well past the last cache.
 inline std::vector<cache_claim> name_levels(const std::vector<level>& levels, const device_info& device) {
   const std::vector<cache_claim> claims = cache_claims(device);
   std::vector<cache_claim> out;
   for (const level& l : levels) {
-    cache_claim best{detail::text("level %zu", out.size() + 1)};
+    cache_claim best{detail::text("%s %zu", claims.empty() ? "level" : "step", out.size() + 1)};
     double least = std::log(3.0);
     for (const cache_claim& c : claims) {
       const auto claimed = static_cast<double>(c.driver_bytes != 0 ? c.driver_bytes : c.datasheet_bytes);

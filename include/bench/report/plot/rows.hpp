@@ -86,19 +86,19 @@ class catalogue {
   }
 
   static std::string label_of(const run_info& run, int way) {
-    std::string time = run.started.substr(0, way == 2 ? 10 : way == 3 ? 16 : 19);
+    std::string time = run.started.substr(0, way == 3 ? 10 : way == 4 ? 16 : 19);
     if (time.size() > 10) time[10] = ' ';
-    const std::string revision = detail::text_in(run.details, "git_revision");
-    return way == 0 ? revision : way == 1 ? run.host : way < 5 ? time : run.id.substr(0, 8);
+    if (way == 0 || way == 2) return detail::text_in(run.details, way == 0 ? "git_revision" : "file");
+    return way == 1 ? run.host : way < 6 ? time : run.id.substr(0, 8);
   }
 
-  /// By the first of revision, host, day, minute, second and id in which all differ.
+  /// By the first of revision, host, file, day, minute, second and id in which all differ.
   void label_runs() {
     std::map<std::string, std::size_t> seen;
-    for (int way = 0; way <= 6 && seen.size() < runs_.size(); ++way) {
+    for (int way = 0; way <= 7 && seen.size() < runs_.size(); ++way) {
       seen.clear();
       for (std::size_t i = 0; i < runs_.size(); ++i) {
-        runs_[i].label = way == 6 ? text("run %zu", i + 1) : label_of(*runs_[i].info, way);
+        runs_[i].label = way == 7 ? text("run %zu", i + 1) : label_of(*runs_[i].info, way);
         if (!runs_[i].label.empty()) seen[runs_[i].label] = i;
       }
     }
