@@ -107,6 +107,8 @@ case $target in
         echo "$text" >"$folder/$count/$i.json"
       done
       tar -czf "$folder/$count.tar.gz" -C "$folder" $count
+      # Most of the peak is the libraries' pages, of which a first run maps fewer.
+      bench-graph --check --graph "$folder/$count.tar.gz" "$@" >/dev/null
       command time -o "$folder/$count.cost" -f '%e %M' bench-graph --check --graph "$folder/$count.tar.gz" "$@" | tail -1
     done
     read -r seconds kib <"$folder/1000.cost"
