@@ -97,7 +97,7 @@ TEST_CASE("query filters by benchmark, device, parameter, date and run") {
 TEST_CASE("--sort puts the fastest first, and what is not ok last") {
   const desk d;
   d.make_history();
-  d.out("./suite.sh 14 0.5 --status wrong --json wrong.json");
+  d.out("! ./suite.sh 14 0.5 --status wrong --json wrong.json");
   CHECK(d.out("bench-results query b1.json wrong.json a1.json --benchmark triad --sort | cut -d' ' -f5- | tail -n +2 |"
               "awk '{ print $1 }' | xargs") == "1.000 1.500 wrong\n");
   for (const std::string metric : {"time", "bytes_per_s"})
