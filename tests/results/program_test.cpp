@@ -94,7 +94,7 @@ TEST_CASE("query filters by benchmark, device, parameter, date and run") {
   CHECK_THAT(d.out("bench-results query a1.json b1.json --summary --metric bytes_per_s"), says(" 2 2.500 GB/s"));
 }
 
-TEST_CASE("--sort puts the fastest first, and what is not ok last") {
+TEST_CASE("a sorted query puts the fastest first, and what is not ok last") {
   const desk d;
   d.make_history();
   d.out("! ./suite.sh 14 0.5 --status wrong --json wrong.json");
