@@ -9,6 +9,10 @@ tidy=$(command -v clang-tidy-22 || command -v clang-tidy-19 || command -v clang-
 
 list() { git ls-files --cached --others --exclude-standard -- "$@"; }
 if [ $# -gt 0 ]; then sources=("$@"); else mapfile -t sources < <(list '*.hpp' '*.cpp' '*.hip' '*.cu'); fi
+# clang-format would rewrite any other text as if it were C++.
+for file in "${sources[@]}"; do
+  [[ $file =~ \.(hpp|cpp|hip|cu)$ ]] || { echo "$file: not a .hpp, .cpp, .hip or .cu file" >&2 && exit 2; }
+done
 
 # clang-format cannot see into the wrapper of a file that is shared with the device, so that is made a comment meanwhile.
 formatted() {

@@ -10,3 +10,6 @@ bench_command_test("layers: the program" $<TARGET_FILE:layers_tests> "[program]"
 foreach(device cpu hip cuda)
   bench_device_test("layers: the assortment" ${device} layers_tests "[device]")
 endforeach()
+foreach(vendor hip cuda)
+  bench_device_test("layers: long groups" ${vendor} layers_tests "[.gpu]")
+endforeach()

@@ -86,6 +86,21 @@ inline dnn::problem tied_top_k() {
   return p;
 }
 
+/// Each has so many tiles that a block of a GPU with `units` takes several. The last part of each group is short.
+inline std::vector<std::pair<std::string, dnn::problem>> long_groups(dnn::index units) {
+  using namespace layers_suite;
+  using enum bench::dtype;
+  return {
+      {"softmax", masked_softmax(bf16, 2 * units, 70000, false)},
+      {"softmax of odd rows", masked_softmax(fp32, units, 50257, false)},
+      {"layernorm in one part", problem_of({.op = op::layernorm, .m = 3 * units, .n = 16392})},
+      {"NCHW training", batchnorm_problem({19, 2 * units, 60, 60}, fp16, false, pass::training)},
+      {"NCHW backward", batchnorm_problem({11, units, 60, 60}, bf16, false, pass::backward)},
+      {"NHWC training", batchnorm_problem({units, 40, 45, 45}, bf16, true, pass::training)},
+      {"NHWC backward", batchnorm_problem({units, 64, 21, 21}, fp32, true, pass::backward)},
+  };
+}
+
 inline std::vector<std::pair<std::string, dnn::problem>> assortment() {
   using namespace layers_suite;
   using enum bench::dtype;
@@ -104,12 +119,14 @@ inline std::vector<std::pair<std::string, dnn::problem>> assortment() {
       {"NHWC inference", batchnorm_problem({3, 24, 11, 7}, bf16, true, pass::inference)},
       {"NCHW training", batchnorm_problem({5, 2, 60, 60}, bf16, false, pass::training)},
       {"NHWC training", batchnorm_problem({3, 40, 15, 13}, bf16, true, pass::training)},
+      {"NHWC training of many", batchnorm_problem({2, 3, 129, 129}, fp16, true, pass::training)},
       {"NHWC training of few", batchnorm_problem({2, 3, 5, 5}, fp32, true, pass::training)},
       {"NCHW training in fp64", batchnorm_problem({3, 2, 40, 41}, fp64, false, pass::training)},
       {"NCHW backward", batchnorm_problem({3, 2, 60, 60}, fp16, false, pass::backward)},
+      {"NCHW backward of many", batchnorm_problem({5, 4, 60, 60}, bf16, false, pass::backward)},
       {"NHWC backward", batchnorm_problem({3, 64, 9, 9}, bf16, true, pass::backward)},
       {"softmax", masked_softmax(fp32, 5, 300, false)},
-      {"softmax of long rows", masked_softmax(bf16, 3, 33000, false)},
+      {"softmax of long rows", masked_softmax(bf16, 5, 33000, false)},
       {"softmax of columns", masked_softmax(fp32, 12, 700, true)},
       {"rope", problem_of({.op = op::rope, .b = 2, .s = 40, .kv_heads = 5, .group = 2, .d = 64})},
       {"rope of half a head", problem_of({.op = op::rope,

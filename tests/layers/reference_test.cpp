@@ -49,12 +49,15 @@ class sheet {
 
 struct choice {
   std::size_t number = 0;
+  bool is_long = false;
 };
 
 struct assorted : dnn::execution {
   assorted(bench::context& ctx, const choice& c)
       : execution{
-            ctx, test::assortment().at(c.number).second, {ctx.device().asynchronous() ? "builtin" : "reference"}} {}
+            ctx,
+            (c.is_long ? test::long_groups(ctx.device().info().compute_units) : test::assortment()).at(c.number).second,
+            {ctx.device().asynchronous() ? "builtin" : "reference"}} {}
 };
 
 }  // namespace
@@ -252,5 +255,18 @@ TEST_CASE("every problem of the assortment passes its check and the audits", "[d
         bench::run<assorted>(test::device(), choice{i}, {.warmup = 0, .repeat = 1, .batch = 1, .device_warmup = {}});
     CAPTURE(all[i].first, r.reason);
     CHECK(r.check == bench::check::passed);
+  }
+}
+
+TEST_CASE("groups of which a block takes several tiles pass too", "[.gpu]") {
+  const auto all = test::long_groups(test::device().info().compute_units);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const bench::result r = bench::run<assorted>(test::device(), choice{i, true},
+                                                 {.warmup = 0, .repeat = 1, .batch = 1, .device_warmup = {}});
+    CAPTURE(all[i].first, r.reason);
+    REQUIRE(r.check == bench::check::passed);
+    // A GPU with little shared memory keeps no tile there.
+    if (test::device().info().shared_bytes_per_unit < 128 * bench::Ki) continue;
+    CHECK_THAT(bench::find(r.metrics, "method")->text(), test::says(" tiles") && !test::says("x 1 tiles"));
   }
 }

@@ -4,7 +4,10 @@
 #include <algorithm>
 #include <array>
 
+#include "async_copies.hip.hpp"
+#include "group_parts.hip.hpp"
 #include "group_rules.hip.hpp"
+#include "group_sharing.hip.hpp"
 #include "group_tile.hip.hpp"
 #include "groups.hip.hpp"
 #include "teams.hpp"
@@ -31,13 +34,14 @@ struct group_pass {
 
 class group_layout {
  public:
-  /// Each of a team's threads holds `packs` runs of a part. `width` teams are interleaved.
+  /// Each of a team's threads holds `packs` runs of a tile, and a part is `tiles` tiles. `width` teams are interleaved.
   struct cut {
     index team;
     index packs;
     index parts = 1;
     index width = 1;
     index threads = team_block;
+    index tiles = 1;
   };
 
   /// Without `in_runs`, each run is one element.
@@ -65,7 +69,11 @@ class group_layout {
   [[nodiscard]] index inner() const { return count_of(inner_); }
   [[nodiscard]] index groups() const { return outer() * (columns_ ? run_ : 1); }
   [[nodiscard]] index size() const { return inner() * (columns_ ? 1 : run_); }
-  [[nodiscard]] index part_size(const cut& c) const { return c.team * c.packs * (columns_ ? 1 : run_); }
+  [[nodiscard]] index part_size(const cut& c) const { return c.tiles * c.team * c.packs * (columns_ ? 1 : run_); }
+  [[nodiscard]] index tile_bytes(const cut& c) const {
+    const tensor& d_y = pass_.of[role::d_y];
+    return c.threads * c.packs * (run_bytes() + (d_y ? run_ * d_y.element_bytes() : 0));
+  }
   /// For each part.
   [[nodiscard]] index blocks(const cut& c) const { return bench::ceil_div(outer(), c.threads / c.team); }
 
@@ -103,7 +111,8 @@ class group_layout {
     out.inner = set_of(inner_);
     out.neighbours = divisor_of(columns_ ? blocks(c) : c.parts);
     out.parts = static_cast<int>(c.parts);
-    out.part_size = static_cast<int>(part_size(c));
+    out.part_size = part_size(c);
+    out.tiles = static_cast<int>(c.tiles);
     out.size = static_cast<double>(size());
     out.share = 1 / out.size;
     out.epsilon = pass_.epsilon;
@@ -119,7 +128,8 @@ class group_layout {
 
   static bench::rtc::source source() {
     namespace files = bench::embedded;
-    return with_teams(files::group_tile_hip(), files::group_rules_hip(), files::groups_hip());
+    return with_teams(files::async_copies_hip(), files::group_tile_hip(), files::group_rules_hip(), files::groups_hip(),
+                      files::group_parts_hip(), files::group_sharing_hip());
   }
 
   /// The compiler is made to leave room for `resident` threads on a compute unit, if those are more than a block's.

@@ -12,7 +12,9 @@ using cut = group_layout::cut;
 class passes {
  public:
   explicit passes(const bench::device_info& device)
-      : units_{device.compute_units}, on_nvidia_{device.backend == "cuda"} {}
+      : units_{device.compute_units},
+        shared_bytes_{static_cast<index>(device.shared_bytes_per_unit)},
+        on_nvidia_{device.backend == "cuda"} {}
 
   std::size_t reserve(index count, dtype type) {
     const std::size_t first = out_.workspace_bytes;
@@ -24,7 +26,7 @@ class passes {
   void map(const group_pass& pass) {
     const group_layout l{pass};
     const cut c = cut_of(l, l.in_columns() ? 8 : 4);
-    launch("map_groups", l, c, {});
+    launch("map_groups", l, c);
     describe(l, c, "one pass");
   }
 
@@ -32,22 +34,10 @@ class passes {
     const group_layout l{pass};
     const cut c = cut_of(l, pass.of[role::d_y] ? 4 : 8);
     if (c.parts == 1) {
-      launch("whole_groups", l, c, {});
+      launch("whole_groups", l, c);
       return describe(l, c, "in registers");
     }
-    const group_layout::places where{reserve(2 * c.parts * l.groups(), pass.real()),
-                                     reserve(2 * l.groups(), pass.real())};
-    // The blocks of a row wait for each other, so there must be room for them all at once.
-    if (!l.in_columns() && pass.of[role::y] && pass.real() == dtype::fp32 &&
-        c.parts <= std::min(team_block, 2 * units_)) {
-      clear(where.summaries, c.parts * l.groups());
-      launch("shared_groups", l, c, where);
-      return describe(l, c, text("in the registers of %jd blocks", std::intmax_t{c.parts}));
-    }
-    launch("summarise_parts", l, c, where);
-    combine(pass, c.parts, l.part_size(c), where);
-    if (pass.of[role::y]) launch("apply_totals", l, c, where);
-    describe(l, c, pass.of[role::y] ? "read twice" : "in parts");
+    if (!share(l, c)) read_twice(l, c);
   }
 
   /// Both passes in one, for rows that fit a block's registers beside their sums. False if they do not.
@@ -86,6 +76,61 @@ class passes {
     return {team, packs, ceil_div(l.inner(), team * packs), width};
   }
 
+  /// Parts of at most `most` tiles, as even as can be.
+  static cut joined(cut c, index most) {
+    const index tiles = c.parts;
+    c.parts = ceil_div(tiles, most);
+    c.tiles = ceil_div(tiles, c.parts);
+    return c;
+  }
+
+  /// Several blocks hold each row, so that it is read once. False if they cannot.
+  bool share(const group_layout& l, cut c) {
+    const group_pass& pass = l.pass();
+    if (l.in_columns() || !pass.of[role::y] || pass.real() != dtype::fp32) return false;
+    // A block waits for the others with its part in hand, so the speed depends on how much a compute unit holds. On
+    // NVIDIA, shared memory holds more than the registers can spare.
+    if (on_nvidia_ && l.run_bytes() == 16) c.packs = std::min<index>(c.packs, 4);
+    c.parts = ceil_div(l.inner(), c.team * c.packs);
+    const auto room = [&](index blocks) {
+      return 1 + std::max<index>(shared_bytes_ / blocks - 2048, 0) / l.tile_bytes(c);
+    };
+    // There must be room for all the blocks of a row at once.
+    const index fewest = ceil_div(c.parts, 2 * units_);
+    if (fewest > room(3)) return false;
+    c = joined(c, std::clamp(l.outer() * c.parts / (3 * units_), fewest, room(3)));
+
+    const group_layout::places where{reserve(2 * c.parts * l.groups(), dtype::fp32)};
+    if (c.parts > 1) clear(where.summaries, c.parts * l.groups());
+    bench::rtc::geometry g = blocks_of(l.outer() * c.parts);
+    g.dynamic_shared_bytes = as_size((c.tiles - 1) * l.tile_bytes(c));
+    // A fourth block leaves a thread 64 registers. Only softmax does not spill then, and only with this shelf.
+    const index blocks = c.tiles == 4 && room(4) >= 4 && !pass.of[role::scale] && !pass.of[role::d_y] ? 4 : 3;
+    out_.steps.push_back(l.launch("shared_groups", l.config_of(c).number("shelved", c.tiles - 1), g, l.arguments(c),
+                                  where, resident(l, c) == 0 ? 0 : as_size(blocks * c.threads)));
+    describe(l, c, "held" + tiles_of(c));
+    return true;
+  }
+
+  void read_twice(const group_layout& l, cut c) {
+    // The blocks that summarise fill the device once, if the groups divide it well, and otherwise many times.
+    const index at_once = 2 * units_;
+    const index wanted = at_once >= 8 * l.blocks(c) ? at_once / l.blocks(c) : ceil_div(8 * at_once, l.blocks(c));
+    c = joined(c, ceil_div(c.parts, wanted));
+    const group_pass& pass = l.pass();
+    const group_layout::places where{reserve(2 * c.parts * l.groups(), pass.real()),
+                                     reserve(2 * l.groups(), pass.real())};
+    const auto add = [&](const char* kernel, index blocks) {
+      out_.steps.push_back(
+          l.launch(kernel, l.config_of(c), blocks_of(blocks), l.arguments(c), where,
+                   on_nvidia_ && pass.real() == dtype::fp32 && l.run_bytes() == 16 ? 2 * team_block : 0));
+    };
+    add("summarise_parts", l.blocks(c) * c.parts);
+    combine(pass, c.parts, l.part_size(c), where);
+    if (pass.of[role::y]) add("apply_totals", l.blocks(c) * c.parts * c.tiles);
+    describe(l, c, (pass.of[role::y] ? "read twice" : "summed") + tiles_of(c));
+  }
+
   /// Left alone, ptxas spends registers on early loads of the scale, until too few blocks fit to keep memory busy.
   /// These leave a thread 64 or 80, which is what runs of 16 bytes need, but for eight of them with eight sets of
   /// factors.
@@ -95,9 +140,9 @@ class passes {
     return l.in_columns() || l.pass().of[role::d_y] || c.packs > 4 ? 768 : 1024;
   }
 
-  void launch(const char* kernel, const group_layout& l, const cut& c, const group_layout::places& where) {
+  void launch(const char* kernel, const group_layout& l, const cut& c) {
     out_.steps.push_back(
-        l.launch(kernel, l.config_of(c), blocks_of(l.blocks(c) * c.parts), l.arguments(c), where, resident(l, c)));
+        l.launch(kernel, l.config_of(c), blocks_of(l.blocks(c) * c.parts), l.arguments(c), {}, resident(l, c)));
   }
 
   void clear(std::size_t first_byte, index count) {
@@ -119,8 +164,12 @@ class passes {
                 .width = team == 8 ? 16 : 4,
                 .threads = std::max(team_block, 4 * team)};
     layer::group_arguments fixed = l.arguments(c);
-    fixed.part_size = static_cast<int>(part_size);
+    fixed.part_size = part_size;
     out_.steps.push_back(l.launch("combine_parts", l.config_of(c), blocks_of(l.blocks(c), c.threads), fixed, where));
+  }
+
+  static std::string tiles_of(const cut& c) {
+    return text(" as %jd x %jd tiles", std::intmax_t{c.parts}, std::intmax_t{c.tiles});
   }
 
   void describe(const group_layout& l, const cut& c, const std::string& how) {
@@ -130,6 +179,7 @@ class passes {
   }
 
   index units_;
+  index shared_bytes_;
   bool on_nvidia_;
   program out_;
 };

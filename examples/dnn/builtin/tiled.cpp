@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "async_copies.hip.hpp"
 #include "formats.hip.hpp"
 #include "fragments.hip.hpp"
 #include "matrix/instructions.hpp"
@@ -49,7 +50,7 @@ int tiled_plan::least_k(const tiling& t) const {
 bench::rtc::source tiled_plan::source() {
   using namespace bench::embedded;
   return bench::rtc::source::join(
-      {matrix::source(), formats_hip(), fragments_hip(), stager_hip(), skinny_hip(), tiled_hip()});
+      {matrix::source(), async_copies_hip(), formats_hip(), fragments_hip(), stager_hip(), skinny_hip(), tiled_hip()});
 }
 
 /// At least four waves, and more until a lane's sums leave room for the rest. NVIDIA's asynchronous copies need none.

@@ -1,4 +1,4 @@
-// A thread's share of one part of a group, held in registers.
+// A thread's share of one tile of a group, held in registers.
 //
 // The config has an `operand` or `absent` for each role; the types `real` and `offset`; the numbers of `outer_axes` and
 // `inner_axes`; `threads`, `team` and `width`; and `packs` runs of `run` elements for each thread. With `columns`, the
@@ -63,11 +63,15 @@ struct cursor {
       return run::load(from);
   }
 
+  __device__ type* address(const strided& view, const place& p) const {
+    return start + p.template offset<offset, known_stride>(view.inner);
+  }
+
   __device__ run read(const strided& view, const place& p) const {
     if constexpr (Operand::steady)
       return kept;
     else
-      return fetch(view, start + p.template offset<offset, known_stride>(view.inner));
+      return fetch(view, address(view, p));
   }
 
   __device__ static typename C::real lane_of(const run& r, int lane) {
@@ -75,7 +79,7 @@ struct cursor {
   }
 
   __device__ void write(const strided& view, const place& p, const run& r) const {
-    type* to = start + p.template offset<offset, known_stride>(view.inner);
+    type* to = address(view, p);
     if constexpr (Operand::how == access::strided) {
 #pragma unroll
       for (int lane = 0; lane < C::run; ++lane) to[lane * view.lane] = narrow<type>(r[lane]);
@@ -131,8 +135,13 @@ struct group_tile {
     return place(least(first_run + i * C::team, p.inner.count - 1), p.inner);
   }
 
-  __device__ void load(const group_arguments& p, int part) {
-    first_run = part * (C::team * C::packs) + crew::member();
+  __device__ static bool exists(const group_arguments& p, int tile) {
+    return i64{tile} * (C::team * C::packs) < p.inner.count;
+  }
+  __device__ void move_to(int tile) { first_run = tile * (C::team * C::packs) + crew::member(); }
+
+  __device__ void load(const group_arguments& p, int tile) {
+    move_to(tile);
 #pragma unroll
     for (int i = 0; i < C::packs; ++i) {
       xs[i] = x.read(p.of[role::x], place_of(p, i));

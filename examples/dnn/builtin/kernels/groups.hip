@@ -1,4 +1,5 @@
-// The kernels that apply a rule to groups. Beyond what group_tile.hip reads, the config has the template `rule`.
+// The kernels that apply a rule to a group in one tile, or to each tile alone. Beyond what group_tile.hip reads, the
+// config has the template `rule`.
 namespace dnn::layer {
 
 template <class C>
@@ -22,11 +23,6 @@ struct group_work {
   __device__ share share_of(int block) const {
     const int near = take_remainder(block, p.neighbours);
     return C::columns ? share{near, block} : share{block, near};
-  }
-
-  __device__ real size_of(int part) const {
-    constexpr int each = C::columns ? 1 : C::run;
-    return static_cast<real>(least<i64>(p.part_size, i64{p.inner.count} * each - i64{part} * p.part_size));
   }
 
   __device__ void summarise(tile& t, real inverse_size) {
@@ -55,26 +51,6 @@ struct group_work {
     for (int g = 0; g < groups; ++g) totals[g] = {both[g], at_once ? both[groups + g] : seconds[g]};
   }
 
-  // The totals, from the summary that `of(part)` gives of each part.
-  template <int Size, int Width, class Summaries>
-  __device__ pair combined(team<C::threads, Size, Width> readers, Summaries of) const {
-    constexpr int in_flight = Width > 1 ? 4 : 1;
-    real first = rule::start();
-    real second = 0;
-    if constexpr (rule::has_first) {
-#pragma unroll in_flight
-      for (int part = readers.member(); part < p.parts; part += Size) first = rule::how::of(first, of(part).first);
-      first = readers.template reduced<typename rule::how>(first);
-    }
-    const real centre = rule::centre(first, static_cast<real>(p.share));
-#pragma unroll in_flight
-    for (int part = readers.member(); part < p.parts; part += Size) {
-      const pair s = of(part);
-      second += rule::moved(s.second, size_of(part), rule::centre(s.first, 1 / size_of(part)), centre);
-    }
-    return {first, readers.template reduced<adding>(second)};
-  }
-
   __device__ void report(const tile& t) const {
     if (!t.is_live || crew.member() != 0) return;
 #pragma unroll
@@ -89,32 +65,6 @@ struct group_work {
   }
 };
 
-// What `clear_summaries` leaves. It is a NaN that no summary is given.
-constexpr u32 unknown = ~0u;
-
-// Publishes the summary of part `own` among `words`, and copies all parts' to `known`. It gives a part that is still
-// missing after `patience` more looks, or -1. Every word says for itself whether it is there, so no fence is needed.
-// One whole wave calls it.
-template <class Wave>
-__device__ inline int exchange(u32* words, int parts, int own, summary<float> s, summary<float>* known, int patience) {
-  if (Wave::member() == 0) {
-    bench::store_to_host(words + 2 * own, least(same_bits<u32>(s.first), unknown - 1));
-    bench::store_to_host(words + 2 * own + 1, least(same_bits<u32>(s.second), unknown - 1));
-  }
-  int missing = -1;
-#pragma unroll 1
-  for (int part = Wave::member(); part < parts && missing < 0;) {
-    const u32 first = bench::load_from_host(words + 2 * part);
-    const u32 second = bench::load_from_host(words + 2 * part + 1);
-    known[part] = part == own ? s : summary<float>{same_bits<float>(first), same_bits<float>(second)};
-    if (part == own || (first != unknown && second != unknown))
-      part += bench::wave_size;
-    else if (patience-- == 0)
-      missing = part;
-  }
-  return Wave{}.template reduced<keeping_largest>(missing);
-}
-
 }  // namespace dnn::layer
 
 namespace dnn {
@@ -128,86 +78,6 @@ __device__ inline void whole_groups(const layer::group_arguments& p) {
   work.summarise(t, static_cast<typename C::real>(p.share));
   if constexpr (C::y::present) work.apply(t);
   work.report(t);
-}
-
-template <class C>
-__device__ inline void clear_summaries(const layer::clear_arguments& p) {
-  if (bench::thread_index() < static_cast<u64>(p.count)) p.words[bench::thread_index()] = ~0ull;
-}
-
-// Each block holds one part of a row, publishes its summary, and waits for the others', so that the row is read once.
-// Nothing promises that those blocks run meanwhile: one that has waited too long computes what is missing itself.
-// There are no more parts than threads.
-template <class C>
-__device__ inline void shared_groups(const layer::group_arguments& p) {
-  using wave = layer::team<C::threads, bench::wave_size>;
-  __shared__ layer::summary<float> known[C::threads];
-  __shared__ layer::summary<float> totals;
-  __shared__ int missing;
-  layer::group_work<C> work{p};
-  const auto own = work.share_of(static_cast<int>(blockIdx.x));
-  layer::group_tile<C> t(p, own.groups);
-  u32* words = static_cast<u32*>(p.summaries) + i64{own.groups} * p.parts * 2;
-  for (int part = own.part, patience = 4096;; patience = 0) {
-    t.load(p, part);
-    work.summarise(t, 1 / work.size_of(part));
-    if (threadIdx.x < bench::wave_size) {
-      const int late = layer::exchange<wave>(words, p.parts, part, work.totals[0], known, patience);
-      const auto all = work.combined(wave{}, [](int other) { return known[other]; });
-      if (threadIdx.x == 0) {
-        missing = late;
-        totals = all;
-      }
-    }
-    __syncthreads();
-    if (missing < 0 && part == own.part) break;
-    part = missing < 0 ? own.part : missing;
-  }
-  work.totals[0] = totals;
-  work.apply(t);
-  if (own.part == 0) work.report(t);
-}
-
-// The first of three kernels, for groups that are read twice. The summaries are [part, group].
-template <class C>
-__device__ inline void summarise_parts(const layer::group_arguments& p) {
-  using work_type = layer::group_work<C>;
-  work_type work{p};
-  const auto own = work.share_of(static_cast<int>(blockIdx.x));
-  layer::group_tile<C> t(p, work.crew.number(own.groups));
-  t.load(p, own.part);
-  work.summarise(t, 1 / work.size_of(own.part));
-  if (!t.is_live || work.crew.member() != 0) return;
-  pack<typename work_type::pair, work_type::groups> all;
-#pragma unroll
-  for (int g = 0; g < work_type::groups; ++g) all.at[g] = work.totals[g];
-  static_cast<decltype(all)*>(p.summaries)[i64{own.part} * p.outer.count + t.group] = all;
-}
-
-// Its runs are single elements.
-template <class C>
-__device__ inline void combine_parts(const layer::group_arguments& p) {
-  using pair = typename layer::group_work<C>::pair;
-  layer::group_work<C> work{p};
-  const layer::group_tile<C> t(p, work.crew.number(static_cast<int>(blockIdx.x)));
-  work.totals[0] = work.combined(
-      work.crew, [&](int part) { return static_cast<const pair*>(p.summaries)[i64{part} * p.outer.count + t.group]; });
-  work.report(t);
-  if (t.is_live && work.crew.member() == 0) static_cast<pair*>(p.totals)[t.group] = work.totals[0];
-}
-
-// It starts at the end, which `summarise_parts` has left in the cache.
-template <class C>
-__device__ inline void apply_totals(const layer::group_arguments& p) {
-  using work_type = layer::group_work<C>;
-  work_type work{p};
-  const auto own = work.share_of(static_cast<int>(gridDim.x - 1 - blockIdx.x));
-  layer::group_tile<C> t(p, work.crew.number(own.groups));
-  t.load(p, own.part);
-  const auto all = static_cast<const pack<typename work_type::pair, work_type::groups>*>(p.totals)[t.group];
-#pragma unroll
-  for (int g = 0; g < work_type::groups; ++g) work.totals[g] = all.at[g];
-  work.apply(t);
 }
 
 // For a rule that needs no totals.

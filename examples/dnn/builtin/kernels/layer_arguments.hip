@@ -34,8 +34,9 @@ struct group_arguments {
   axis_set outer, inner;
   // The blocks that differ in their part for rows, and in their groups for columns, are neighbours.
   divisor neighbours;
-  // A group is cut into parts of `part_size` elements, each of which gives a summary of two numbers.
-  int parts, part_size;
+  // A group is cut into parts of `tiles` tiles, or `part_size` elements. Each gives a summary of two numbers.
+  int parts, tiles;
+  long long part_size;
   unsigned zero;
   void* summaries;
   void* totals;

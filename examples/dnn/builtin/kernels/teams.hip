@@ -138,12 +138,21 @@ struct team {
       for (int i = 0; i < N; ++i)
         if (threadIdx.x % wave < Width) now[own][i][column] = x[i];
       __syncthreads();
+      auto* of_team = now + own / waves * waves;
+      const auto total = [&](int i) {
+        T all = of_team[0][i][column];
 #pragma unroll
-      for (int i = 0; i < N; ++i) {
-        x[i] = now[own / waves * waves][i][column];
-#pragma unroll
-        for (int w = 1; w < waves; ++w) x[i] = How::of(x[i], now[own / waves * waves + w][i][column]);
+        for (int w = 1; w < waves; ++w) all = How::of(all, of_team[w][i][column]);
+        return all;
+      };
+      // Where each member would read much, they share the values out, for a second barrier.
+      constexpr bool shares = N * waves > 32 && N <= Size;
+      if constexpr (shares) {
+        if (member() < N) of_team[0][member()][column] = total(member());
+        __syncthreads();
       }
+#pragma unroll
+      for (int i = 0; i < N; ++i) x[i] = shares ? of_team[0][i][column] : total(i);
     }
   }
 
