@@ -10,7 +10,7 @@ using bench::detail::text;
 using mode = pointwise::mode;
 
 std::string literal(double x) {
-  if (std::isinf(x)) return x > 0 ? "dnn::walk::infinity()" : "-dnn::walk::infinity()";
+  if (std::isinf(x)) return x > 0 ? "dnn::infinity()" : "-dnn::infinity()";
   return text("static_cast<arithmetic>(%s)", bench::detail::exact_text(x).c_str());
 }
 

@@ -10,18 +10,6 @@
 // Scores and statistics are in units of log2. The backward passes also read `d_k`, `d_v` and `d_bias` in the config.
 namespace dnn {
 
-constexpr float log2_of_e = 1.44269504089f;
-__device__ inline float infinity() { return same_bits<float>(0x7f800000u); }
-
-__device__ inline float two_to(float x) {
-#if BENCH_AMD
-  return exp2f(x);
-#else
-  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
-  return x;
-#endif
-}
-
 __device__ inline i64 padded_queries(const attention_arguments& p) {
   return (p.queries + notes_grain - 1) / notes_grain * notes_grain;
 }

@@ -15,7 +15,6 @@ constexpr bool is_half = same<T, fp16> || same<T, bf16>;
 template <class T>
 constexpr bool is_whole = same<T, int8> || same<T, uint8> || same<T, int32> || same<T, int64>;
 
-__device__ inline float infinity() { return same_bits<float>(0x7f800000u); }
 __device__ inline float not_a_number() { return same_bits<float>(0x7fc00000u); }
 
 template <class W, class T>

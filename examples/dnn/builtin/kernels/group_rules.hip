@@ -93,7 +93,7 @@ struct exponentiating {
   using how = keeping_largest;
   static constexpr bool has_first = true, has_centre = true;
 
-  __device__ static real start() { return same_bits<float>(0xff800000u); }
+  __device__ static real start() { return -infinity(); }
   __device__ static real first(const element<real>& e) { return e.x; }
   __device__ static real centre(real largest, real /*share*/) { return largest == start() ? 0 : largest; }
   __device__ static real second(const element<real>& e, real largest) { return exponential(e.x - largest); }

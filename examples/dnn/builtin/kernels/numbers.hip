@@ -1,4 +1,5 @@
-// The element types of the built-in kernels, named as bench::dtype names them, and their conversions.
+// The element types of the built-in kernels, named as bench::dtype names them, their conversions, and the
+// functions that several kernels need.
 #if BENCH_AMD
 #define BENCH_GRID_CONSTANT
 #else
@@ -49,6 +50,28 @@ __device__ inline To same_bits(const From& from) {
   memcpy(&to, &from, sizeof to);
 #endif
   return to;
+}
+
+__device__ inline float infinity() { return same_bits<float>(0x7f800000u); }
+
+constexpr float log2_of_e = 1.44269504089f;
+
+// Quick, and on NVIDIA without the three more instructions that subnormal results would take.
+__device__ inline float two_to(float x) {
+#if BENCH_AMD
+  return exp2f(x);
+#else
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#endif
+}
+__device__ inline double exponential(double x) { return exp(x); }
+__device__ inline float exponential(float x) {
+#if BENCH_AMD
+  return __expf(x);
+#else
+  return two_to(x * log2_of_e);
+#endif
 }
 
 using fp64 = double;

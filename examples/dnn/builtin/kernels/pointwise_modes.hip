@@ -41,14 +41,14 @@ struct modes {
   static __device__ W relu_fwd(W a, W lower, W upper, W slope) {
     return a <= lower ? (slope == 0 ? lower : lower + slope * (a - lower)) : a >= upper ? upper : a;
   }
-  static __device__ W sigmoid_fwd(W a) { return quick_reciprocal(1 + quick_exp(-a)); }
+  static __device__ W sigmoid_fwd(W a) { return quick_reciprocal(1 + exponential(-a)); }
   static __device__ W tanh_fwd(W a) { return ::tanh(a); }
   static __device__ W gelu_fwd(W a) { return a * normal_cdf(a); }
   static __device__ W gelu_approx_tanh_fwd(W a) { return a * gelu_gate(a); }
   static __device__ W swish_fwd(W a, W beta) { return a * sigmoid_fwd(beta * a); }
   static __device__ W elu_fwd(W a, W alpha) { return a > 0 ? a : alpha * static_cast<W>(::expm1(a)); }
   static __device__ W softplus_fwd(W a, W beta) {
-    return (max_op(beta * a, 0) + static_cast<W>(::log1p(quick_exp(-abs(beta * a))))) * (1 / beta);
+    return (max_op(beta * a, 0) + static_cast<W>(::log1p(exponential(-abs(beta * a))))) * (1 / beta);
   }
 
   static __device__ W relu_bwd(W a, W b, W lower, W upper, W slope) {
@@ -60,7 +60,7 @@ struct modes {
   }
   static __device__ W tanh_bwd(W a, W b) { return 4 * sigmoid_bwd(a, 2 * b); }
   static __device__ W gelu_bwd(W a, W b) {
-    return a * (normal_cdf(b) + b * quick_exp(-half * b * b) * (half * root_of_two_over_pi));
+    return a * (normal_cdf(b) + b * exponential(-half * b * b) * (half * root_of_two_over_pi));
   }
   static __device__ W gelu_approx_tanh_bwd(W a, W b) {
     const W s = gelu_gate(b);
@@ -70,21 +70,12 @@ struct modes {
     const W s = sigmoid_fwd(beta * b);
     return a * s * (1 + beta * b * (1 - s));
   }
-  static __device__ W elu_bwd(W a, W b, W alpha) { return b > 0 ? a : a * alpha * quick_exp(b); }
+  static __device__ W elu_bwd(W a, W b, W alpha) { return b > 0 ? a : a * alpha * exponential(b); }
   static __device__ W softplus_bwd(W a, W b, W beta) { return a * sigmoid_fwd(beta * b); }
 
  private:
-  // At the full rate of memory, a 16-bit element has time for only some 25 instructions.
-  // NVIDIA's own quick functions spend six of those on subnormal numbers, which are here taken as zero.
-  static __device__ W quick_exp(W a) {
-#if !BENCH_AMD
-    if constexpr (same<W, float>) {
-      asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(a) : "f"(a * 1.44269504089f));
-      return a;
-    }
-#endif
-    return same<W, float> ? __expf(static_cast<float>(a)) : exp(a);
-  }
+  // At the full rate of memory, a 16-bit element has time for only some 25 instructions. NVIDIA's own quick
+  // division spends three of those on subnormal numbers, which are here taken as zero.
   static __device__ W quick_reciprocal(W a) {
 #if !BENCH_AMD
     if constexpr (same<W, float>) {
@@ -106,7 +97,7 @@ struct modes {
       const float t = quick_reciprocal(1 + 0.3275911f * root_of_half * abs(a));
       const float series =
           0.127414796f + t * (-0.142248368f + t * (0.7107068705f + t * (-0.7265760135f + t * 0.5307027145f)));
-      const float tail = t * series * quick_exp(-half * a * a);
+      const float tail = t * series * exponential(-half * a * a);
       return a < 0 ? tail : 1 - tail;
     } else {
       return half + half * erf(a * root_of_half);

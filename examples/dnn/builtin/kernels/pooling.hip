@@ -58,7 +58,7 @@ __device__ void pool(const walk::pooling_arguments& p) {
   int places[width];
 #pragma unroll
   for (int c = 0; c < width; ++c) {
-    all[c] = Config::is_max ? -walk::infinity() : 0;
+    all[c] = Config::is_max ? -infinity() : 0;
     places[c] = -1;
   }
   const int first[] = {own.first_tap(0, own.at[0]), own.first_tap(1, own.at[1]), own.first_tap(2, own.at[2])};
@@ -72,7 +72,7 @@ __device__ void pool(const walk::pooling_arguments& p) {
                      x);
 #pragma unroll
       for (int c = 0; c < width; ++c) {
-        if (!is_inside) x[c] = Config::is_max && !Config::pads_with_zero ? -walk::infinity() : 0;
+        if (!is_inside) x[c] = Config::is_max && !Config::pads_with_zero ? -infinity() : 0;
         if (Config::is_max && x[c] > all[c]) places[c] = is_inside ? own.place_of(i, j, k) : -1;
         all[c] = !Config::is_max ? all[c] + x[c] : x[c] > all[c] ? x[c] : all[c];
       }

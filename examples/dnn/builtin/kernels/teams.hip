@@ -16,16 +16,6 @@ __device__ inline double inverse_root(double x) { return 1 / sqrt(x); }
 __device__ inline float inverse_root(float x) { return rsqrtf(x); }
 __device__ inline double logarithm(double x) { return log(x); }
 __device__ inline float logarithm(float x) { return logf(x); }
-__device__ inline double exponential(double x) { return exp(x); }
-__device__ inline float exponential(float x) {
-#if BENCH_AMD
-  return __expf(x);
-#else
-  // __expf spends three more instructions on subnormal results.
-  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * 1.44269504f));
-  return x;
-#endif
-}
 
 // N elements as memory has them. Those of 16 bits stay two to a register.
 template <class T, int N>

@@ -101,8 +101,8 @@ __device__ inline void select_largest(const layer::top_k_arguments& p) {
     if (!writes) return;
     float x = layer::value_of(static_cast<u32>(key >> 32));
     if (rank == 0) largest = x;
-    if constexpr (C::gives == giving::sigmoid) x = 1 / (1 + layer::exponential(-x));
-    if constexpr (C::gives == giving::softmax) sum += x = layer::exponential(x - largest);
+    if constexpr (C::gives == giving::sigmoid) x = 1 / (1 + exponential(-x));
+    if constexpr (C::gives == giving::softmax) sum += x = exponential(x - largest);
     value_at(rank) = narrow<element>(x);
     static_cast<typename C::place*>(p.indices.data)[row * p.indices.row + rank * p.indices.column] =
         layer::place_in(key);
