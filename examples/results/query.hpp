@@ -57,13 +57,11 @@ struct listed {
 };
 
 inline void for_each_listed(const selection& given, const std::function<void(const listed&)>& use) {
-  const store::filter wanted = given.filters.filter();
-  for_each_source(given.sources, [&](source& s) {
-    const store::filter_clause where{s.narrowed(wanted)};
+  given.for_each([&](source& s, const store::filter& wanted) {
+    const store::filter_clause where{wanted};
     store::sqlite::statement row = s.database.sql().select(
         "SELECT m.identity, m.name, m.params, d.name, m.timer, m.cache, m.init, m.sustain_s, m.status, r.id, "
-        "r.started, "
-        "m.metrics, m.median_s, m.flops, m.bytes FROM measurements m CROSS JOIN runs r ON r.key = m.run "
+        "r.started, m.metrics, m.median_s, m.flops, m.bytes FROM measurements m CROSS JOIN runs r ON r.key = m.run "
         "CROSS JOIN devices d ON d.key = m.device" +
             where.sql,
         where.arguments);

@@ -24,14 +24,49 @@ struct selection {
   }
 
   [[nodiscard]] bool names_output() const { return !json.empty() || !csv.empty() || !markdown.empty(); }
+
+  /// Calls `use` with each file and its filter. A benchmark or a parameter that none of them has is then refused.
+  void for_each(const std::function<void(source&, const store::filter&)>& use) const {
+    const store::filter wanted = filters.filter();
+    std::set<std::string> names;
+    std::set<std::string> parameters;
+    for_each_source(sources, [&](source& s) {
+      if (!wanted.names.empty()) add_names(s, "measurements", names);
+      if (!wanted.parameters.empty()) add_names(s, "parameters", parameters);
+      use(s, s.narrowed(wanted));
+    });
+    for (const std::string& name : wanted.names) require_among(names, name, "--benchmark: no benchmark");
+    for (const store::filter::parameter& p : wanted.parameters)
+      require_among(parameters, p.name, "--param: no parameter");
+  }
+
+ private:
+  /// It steps through the table's index from one name to the next, where DISTINCT would read all of it.
+  static void add_names(source& s, const std::string& table, std::set<std::string>& names) {
+    store::sqlite::statement row = s.database.sql().select(
+        "WITH RECURSIVE known(name) AS (SELECT min(name) FROM " + table + " UNION ALL SELECT (SELECT min(name) FROM " +
+            table +
+            " WHERE name > known.name) FROM known WHERE name NOT NULL) SELECT name FROM known WHERE name NOT NULL",
+        {});
+    while (row.next()) names.insert(row.text(0));
+  }
+
+  static void require_among(const std::set<std::string>& known, const std::string& name, const char* what) {
+    if (known.empty() || known.contains(name)) return;
+    constexpr std::size_t longest = 400;
+    std::string all;
+    for (const std::string& each : known)
+      if (all.size() < longest) bench::detail::append(all, ", ", each);
+    reject("%s is called '%s', only %s%s", what, name.c_str(), all.c_str(),
+           all.ends_with(*known.rbegin()) ? "" : " and more");
+  }
 };
 
 inline int export_results(const selection& given) {
   for (const std::string& path : {given.json, given.csv, given.markdown}) require_output(path, given.sources);
-  const store::filter wanted = given.filters.filter();
   std::vector<bench::run_results> runs;
-  for_each_source(given.sources, [&](source& s) {
-    for (bench::run_results& each : s.database.select(s.narrowed(wanted))) runs.push_back(std::move(each));
+  given.for_each([&](source& s, const store::filter& wanted) {
+    for (bench::run_results& each : s.database.select(wanted)) runs.push_back(std::move(each));
   });
   if (runs.empty()) remark("no results match");
   if (!given.json.empty() || !given.names_output())

@@ -94,6 +94,17 @@ TEST_CASE("query filters by benchmark, device, parameter, date and run") {
   CHECK_THAT(d.out("bench-results query a1.json b1.json --summary --metric bytes_per_s"), says(" 2 2.500 GB/s"));
 }
 
+TEST_CASE("a misspelt benchmark or parameter is refused, and a value that none has matches nothing") {
+  const desk d;
+  d.make_history();
+  d.fails(2, "bench-results query results.db --benchmark steady --benchmark traid",
+          "no benchmark is called 'traid', only gemm<half, 128>|x, steady, triad");
+  d.fails(2, "bench-results query a1.json b1.json --param N=1Mi", "no parameter is called 'N', only fused, n, type");
+  d.fails(2, "bench-results export results.db --benchmark traid --json out.json || { test ! -e out.json && exit 2; }",
+          "'traid'");
+  CHECK(d.out("bench-results query results.db --param n=3") == "No results match.\n");
+}
+
 TEST_CASE("a sorted query puts the fastest first, and what is not ok last") {
   const desk d;
   d.make_history();
