@@ -1,10 +1,10 @@
 #include "shapes.hpp"
 
 #include <algorithm>
-#include <bench/report/text_file.hpp>
 
 #include "dnn/suite/csv_rows.hpp"
 #include "dnn/suite/flags.hpp"
+#include "dnn/suite/sizes_file.hpp"
 
 namespace gemm_suite {
 namespace {
@@ -106,7 +106,7 @@ std::vector<params> layers_of(const std::vector<dnn::model>& models, const plan&
 }  // namespace
 
 std::vector<params> read_shapes(const std::string& path) {
-  const std::string text = bench::detail::settings_text(path);
+  const std::string text = dnn::sizes_text(path);
   try {
     for (const char separator : {';', '\t', ',', '|'})
       if (std::vector<params> found = shapes_in(dnn::csv_rows(text, separator)); !found.empty()) return found;

@@ -37,6 +37,13 @@ TEST_CASE("every variant and layout runs on the CPU, and is checked") {
   CHECK(count_of(run.out, " passed") == 48);
 }
 
+TEST_CASE("sizes from a pipe are refused for that reason") {
+  const std::string flags = GENERATE("--shapes /dev/stdin", "--model all --model-configs /dev/stdin");
+  const test::finished run = test::shell("echo 1,2,3 | " BENCH_BIN "/bench-gemm --device cpu --list " + flags);
+  CHECK(run.code == 2);
+  CHECK_THAT(run.err, says("/dev/stdin is a pipe"));
+}
+
 TEST_CASE("every variant, layout and mask passes on a GPU", "[.device]") {
   const std::string device =
       " --repeat 1 --engine builtin --device " + bench::detail::environment("BENCH_TEST_DEVICE").value_or("auto");

@@ -95,7 +95,7 @@ inline std::vector<std::pair<std::string, dnn::problem>> long_groups(dnn::index 
       {"softmax of odd rows", masked_softmax(fp32, units, 50257, false)},
       {"layernorm in one part", problem_of({.op = op::layernorm, .m = 3 * units, .n = 16392})},
       {"NCHW training", batchnorm_problem({19, 2 * units, 60, 60}, fp16, false, pass::training)},
-      {"NCHW backward", batchnorm_problem({11, units, 60, 60}, bf16, false, pass::backward)},
+      {"NCHW backward", batchnorm_problem({11, 2 * units, 60, 60}, bf16, false, pass::backward)},
       {"NHWC training", batchnorm_problem({units, 40, 45, 45}, bf16, true, pass::training)},
       {"NHWC backward", batchnorm_problem({units, 64, 21, 21}, fp32, true, pass::backward)},
   };

@@ -5,6 +5,8 @@
 #include <bench/report/json_field.hpp>
 #include <filesystem>
 
+#include "sizes_file.hpp"
+
 namespace dnn {
 namespace {
 
@@ -118,7 +120,7 @@ std::vector<model> known_models() {
 }
 
 std::vector<model> read_models(const std::string& path) {
-  const std::string text = bench::detail::settings_text(path);
+  const std::string text = sizes_text(path);
   return bench::detail::reading(path, [&] { return models_in(bench::detail::parse_json(text), path); });
 }
 
