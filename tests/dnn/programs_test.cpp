@@ -54,7 +54,8 @@ TEST_CASE("every variant, layout and mask passes on a GPU", "[.device]") {
            "gemm --quick --atomic --dtype fp16 --portable false,true",
            "attention --quick -mode fwd,bwd --dtype bf16,fp32",
            "attention -b 2 -hq 4 -hk 2 -sq 300 -sk 200 -d 192 -dv 128 -causal -mode fwd,bwd --varlen",
-           "attention -b 3 -hq 8 -hk 2 -sq 1 -sk 3000 --page 16,64 --varlen --sink"}) {
+           "attention -b 3 -hq 8 -hk 2 -sq 1 -sk 3000 --page 5,8,16,96,128 --varlen --sink",
+           "attention -b 2 -hq 4 -hk 2 -sq 150 -sk 333 -d 192 -dv 128 -causal --window-size-left 99 --page 16"}) {
     const test::finished run = test::shell((BENCH_BIN "/bench-" + command).append(device));
     CAPTURE(command, run.out, run.err);
     CHECK(run.code == 0);

@@ -194,10 +194,10 @@ class planner {
     return step_of(
         {source::join({common_source(), bench::embedded::hopper_hip(), bench::embedded::attention_hopper_hip()}),
          "attend_hopper", "hopper_attention_arguments"},
-        c.number("stages", l.stages), g, [*this, splits, first, second](const addresses& at, void* workspace) {
-          return hopper_attention_arguments{
-              {map_of(first, at[first], {3, 2, 1, 0}), map_of(second, at[second], {3, 2, 1, 0})},
-              arguments(at, workspace, splits)};
+        c.number("stages", l.stages).number("box_lines", box_lines()), g,
+        [*this, splits, first, second](const addresses& at, void* workspace) {
+          const auto map = [&](const tensor& t) { return map_of(t, at[t], {3, 2, 1, 0}, box_lines()); };
+          return hopper_attention_arguments{{map(first), map(second)}, arguments(at, workspace, splits)};
         });
   }
 
@@ -228,11 +228,16 @@ class planner {
     return j.pass == "by_keys" ? op_.forward.keys() : op_.forward.queries() * sharers_;
   }
 
+  /// A bulk copy stays within a page. Its swizzle needs eight lines.
+  [[nodiscard]] int box_lines() const {
+    return op_.forward.k_pages ? static_cast<int>(std::gcd(op_.forward.k.dim(2), 64)) : 64;
+  }
+
   [[nodiscard]] bool suits_hopper() const {
     const attention& f = op_.forward;
     const auto fits = [](int wished) { return wished == 0 || wished == 64 || wished == 128; };
     bool suits = device_.arch == "sm_90" && !wish_.portable && fits(wish_.m) && fits(wish_.n) && in_runs_ &&
-                 f.q.element_bytes() == 2 && (!f.k_pages || f.k.dim(2) % 64 == 0);
+                 f.q.element_bytes() == 2 && box_lines() >= 8;
     for (const tensor* t : {&f.q, &f.k, &f.v, &op_.d_o})
       for (int axis = 0; axis < t->rank(); ++axis) suits = suits && (t->stride(axis) != 0 || t->dim(axis) == 1);
     return suits;

@@ -35,7 +35,7 @@ program attentions(const std::string& arch) {
        .varlen = true,
        .page = 16,
        .splits = 2},
-      "attend");
+      "attend_hopper");
   add({.dtype = element::fp32,
        .hq = 1,
        .sq = 18,

@@ -1,5 +1,5 @@
-// The `Units` of attention.hip on Hopper. Each warpgroup has 64 kept rows, and one more thread streams the tiles, so
-// one group's softmax runs beside another's products. The config also has `stages`.
+// The `Units` of attention.hip on Hopper. Each warpgroup has 64 kept rows, and one more streams the tiles, so one
+// group's softmax runs beside another's products. The config also has `stages`, and the `box_lines` of its maps.
 //
 // In shared memory a tensor is cut into strips of 64 columns, each a pile of boxes. A bulk copy brings whole boxes, so
 // rows past a sequence's length come as they are, and must be finite.
@@ -16,6 +16,8 @@ class attention_hopper {
 
  public:
   static constexpr int groups = C::block_rows / 64;
+  // The threads that stream. Pages get one for each box, so that their table's entries are awaited together.
+  static constexpr int loaders = C::paged ? C::tile / C::box_lines : 1;
   static constexpr int rows_in_lane = 2, lanes_in_row = 4;
   static constexpr bool in_pairs = true;
   static __device__ constexpr int count_of(int columns) { return columns / 2; }
@@ -37,7 +39,7 @@ class attention_hopper {
     for (int number = 0; number < plan_.tiles; ++number, ring_.advance()) {
       const typename plan::tile t = plan_.tile_at(number);
       ring_.await_empty();
-      ring_.full().arrive_expecting(stage_bytes);
+      if (threadIdx.x % loaders == 0) ring_.full().arrive_expecting(stage_bytes);
       load_tile<0>(maps[0], t);
       load_tile<1>(maps[1], t);
     }
@@ -101,7 +103,8 @@ class attention_hopper {
   template <int Which>
   __device__ void load_tile(const tensor_map& map, const typename plan::tile& t) const {
 #pragma unroll
-    for (int line = 0; line < C::tile; line += 64) {
+    for (int turn = 0; turn < C::tile / C::box_lines; turn += loaders) {
+      const int line = (turn + threadIdx.x % loaders) * C::box_lines;
       const pack<int, 2> where = plan_.find(Which, t.first + line);
 #pragma unroll
       for (int strip = 0; strip < width<Which> / 64; ++strip)
@@ -144,7 +147,7 @@ __device__ inline void attend_hopper(const hopper_attention_arguments& p) {
   units own(plan, group);
   if (group == units::groups) {
     if constexpr (units::groups > 1) hopper::shrink_to<40>();
-    if (threadIdx.x % 128 == 0) own.load(p.streamed);
+    if (threadIdx.x % 128 < units::loaders) own.load(p.streamed);
   } else {
     if constexpr (units::groups > 1) hopper::grow_to<232>();
     attention_pass<C, units>(plan, own).run();

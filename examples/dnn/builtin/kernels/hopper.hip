@@ -1,13 +1,13 @@
 // Hopper's asynchronous machinery: barriers in shared memory, the bulk tensor copy, and wgmma in several widths.
 namespace dnn::hopper {
 
-__device__ inline u32 address_of(const void* shared) { return static_cast<u32>(__cvta_generic_to_shared(shared)); }
-
 // A box is what one bulk copy brings: lines of 128 bytes, swizzled. There are 64 unless its map says otherwise.
 constexpr int box_lines = 64, line_bytes = 128, box_bytes = box_lines * line_bytes;
 
 // The dynamic shared memory from its first multiple of 1024, as the swizzle needs.
-__device__ inline u32 aligned_shared() { return (address_of(bench::dynamic_shared()) + 1023) & ~1023u; }
+__device__ inline u32 aligned_shared() {
+  return (static_cast<u32>(__cvta_generic_to_shared(bench::dynamic_shared())) + 1023) & ~1023u;
+}
 
 template <class T>
 __device__ inline T* pointer_to(u32 address) {
