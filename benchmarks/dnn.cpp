@@ -56,8 +56,7 @@ void decode_targets(bench::device& d) {
       bench::make_candidate<stream::kernel<float, stream::operation::read>>(stream::params{.n = 128 * bench::Mi});
   for (const dnn::index page : {0, 16})
     report(d, page == 0 ? "decode over stream read" : "the same from pages of 16",
-           on<attention>("builtin", params{.b = 64, .hk = 8, .sq = 1, .sk = 8192, .page = page}), read,
-           page == 0 ? ">= 0.8" : "", true);
+           on<attention>("builtin", params{.b = 64, .hk = 8, .sq = 1, .sk = 8192, .page = page}), read, ">= 0.8", true);
 }
 
 void attention_targets(bench::device& d) {
