@@ -99,6 +99,14 @@ inline action add_plot(CLI::App& cli) {
   };
 }
 
+/// "A against B" if each run is of one model of device and those differ; otherwise empty. Neither run may be empty.
+inline std::string two_models(const std::vector<store::summary>& a, const std::vector<store::summary>& b) {
+  const auto is_of_one = [](const std::vector<store::summary>& run) {
+    return std::all_of(run.begin(), run.end(), [&run](const store::summary& s) { return s.device == run[0].device; });
+  };
+  return is_of_one(a) && is_of_one(b) && a[0].device != b[0].device ? a[0].device + " against " + b[0].device : "";
+}
+
 /// The gate's verdicts on two runs, on whichever devices. Empty unless they have a case in common.
 inline std::optional<bench::page::comparison> comparison_of(const std::vector<bench::run_results>& runs) {
   if (runs.size() != 2) return std::nullopt;
@@ -117,8 +125,15 @@ inline std::optional<bench::page::comparison> comparison_of(const std::vector<be
       bench::detail::text("A change counts from %g%%. Two runs do not show the noise between runs, so %g%% is assumed; "
                           "bench-results compare takes several runs a side.",
                           100 * options.threshold, 100 * store::assumed_noise)};
+  // One model of device does not fail by differing from another.
+  const std::string models = two_models(sides[0][0], sides[1][0]);
+  if (!models.empty()) {
+    out.headline = models + ": " + store::gating::counts_text(report);
+    out.passed = report.count(store::verdict::failed) == 0;
+  }
   for (const store::finding& f : report.findings)
-    out.changes.push_back({f.identity, name_of(f.verdict), f.baseline_s, f.candidate_s, f.change, f.note});
+    out.changes.push_back(
+        {f.identity, name_of(f.verdict), f.baseline_s, f.candidate_s, f.change, f.note == models ? "" : f.note});
   return out;
 }
 
