@@ -123,6 +123,7 @@ TEST_CASE("follow-ups go on in a new worker, and after a resume") {
   CHECK(s.run(flags + " --resume", "TROUBLE_FOLLOWS=1").code == 0);
   CHECK(s.logged(0) == std::vector{13, 21, 23});
   CHECK(s.saved().results.size() == 6);
+  for (const bench::result& r : s.saved().results) CHECK(r.is_follow_up() == (r.params[0].value.integer() > 10));
 }
 
 TEST_CASE("rivals get ratios and verdicts against the first of their contest") {

@@ -90,6 +90,20 @@ TEST_CASE("only like is compared with like") {
   CHECK(f.judged() == "GPU-5 slow");
 }
 
+TEST_CASE("a follow-up's time is held against no peer, and its failure counts") {
+  fleet f{{80, 80, 80}};
+  for (const std::size_t i : {0U, 1U, 2U}) {
+    bench::result more = card(static_cast<int>(i), i == 1 ? 20 : 80).results[0];
+    more.params = {{"n", 5}};
+    more.metrics = {{"follow_up", true}};
+    if (i == 2) more.check = bench::check::failed;
+    f.cards[i].results.insert(f.cards[i].results.begin(), more);
+  }
+  CHECK(f.judged() == "GPU-2 wrong");
+  f.cards[0].results[1].samples_s = {1};
+  CHECK(f.judged() == "GPU-0 slow, GPU-2 wrong");
+}
+
 TEST_CASE("a retest replaces a time, and never a wrong result") {
   fleet f{{80, 30, 80, 80}};
   f.cards[2].results[0].check = bench::check::failed;

@@ -287,6 +287,22 @@ TEST_CASE("report compares two runs, and overwrites no input") {
   d.fails(2, "bench-results report a1.json -o absent/page.html", "cannot write absent/page.html");
 }
 
+TEST_CASE("a report of two models of GPU names them once, and fails neither") {
+  const desk d;
+  d.make_history();
+  CHECK_THAT(d.out("sed 's/Some GPU/Other GPU/' b1.json >other.json; bench-results report a1.json other.json -o -"),
+             says("<b>Some GPU (gfx942) against Other GPU (gfx942): 2 slower, 1 same<") && !says("FAILED") &&
+                 !says("\"Some GPU (gfx942) against"));
+}
+
+TEST_CASE("follow-ups are left out of the gate, from files and databases alike") {
+  const desk d;
+  d.make_history();
+  d.out(R"(sed -i '/"samples_s": .[23]e-3/s/"flops"/"metrics": {"follow_up": true}, &/' a1.json b1.json)");
+  CHECK_THAT(d.out("bench-results compare a1.json b1.json"), says("Passed: 1 same; follow-ups left out: 2\n"));
+  CHECK_THAT(d.out("bench-results report a1.json b1.json -o -"), says("Passed: 1 same; follow-ups left out: 2<"));
+}
+
 TEST_CASE("a suite ends by naming its report, which is the one that its results give") {
   const desk d;
   const std::string printed =

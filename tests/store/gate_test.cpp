@@ -105,6 +105,19 @@ TEST_CASE("methods are never mixed, and models of device only on request") {
   CHECK_THAT(allowed.findings[0].note, says("GPU against other GPU"));
 }
 
+TEST_CASE("a follow-up counts only if it fails, or if one side asked for it") {
+  const auto followed = [](summary s) {
+    s.follow_up = true;
+    return side{{timed(1, "first"), std::move(s)}};
+  };
+  const side plain{{timed(1, "first")}};
+  CHECK(outcome(followed(timed(1)), plain) == "same, passed");
+  CHECK(outcome(followed(timed(1)), followed(timed(9))) == "same, passed");
+  CHECK(compare_runs(followed(timed(1, "one")), followed(timed(1, "another"))).left_out == 2);
+  CHECK(outcome(plain, followed(ended(status::wrong))) == "failed same, failed");
+  CHECK(outcome({{timed(1, "first"), timed(1)}}, followed(timed(9))) == "slower same, failed");
+}
+
 TEST_CASE("a case is its name and parameters, in any order, on any index") {
   CHECK(identity_of("k", {{"n", 1e6}, {"a", "x"}}) == identity_of("k", {{"a", "x"}, {"n", 1000000}}));
   CHECK(identity_of("k", {{"a", "x n=1"}}) != identity_of("k", {{"a", "x"}, {"n", 1}}));

@@ -116,6 +116,9 @@ struct result {
     return all;
   }
 
+  /// A suite chose the case from its earlier results, so another run may not have it.
+  [[nodiscard]] bool is_follow_up() const { return find(metrics, "follow_up") != nullptr; }
+
   [[nodiscard]] bool warns(std::string_view code) const {
     for (const warning& w : warnings)
       if (w.code == code) return true;

@@ -104,14 +104,15 @@ class database {
     const filter_clause where{f};
     sqlite::statement row = sql_.select(
         "SELECT m.identity, d.name, d.arch, m.timer, m.cache, m.init, m.sustain_s, m.status, m.checked, m.reason, "
-        "m.median_s FROM measurements m CROSS JOIN devices d ON d.key = m.device" +
+        "m.median_s, json_type(m.metrics, '$.follow_up') IS NOT NULL "
+        "FROM measurements m CROSS JOIN devices d ON d.key = m.device" +
             where.sql,
         where.arguments);
     std::vector<summary> out;
     while (row.next())
       out.push_back({row.text(0), device_identity(row.text(1), row.text(2)),
                      method_identity(row.text(3), row.text(4), row.text(5), row.real(6)),
-                     status_named(row.text(7), row.text(8)), row.text(9), row.real(10)});
+                     status_named(row.text(7), row.text(8)), row.text(9), row.real(10), row.integer(11) != 0});
     return out;
   }
 

@@ -194,7 +194,7 @@ class judge {
     }
   }
 
-  /// By benchmark and not by case, since a suite may choose its cases from its results.
+  /// By benchmark and not by case, since a suite may choose its cases from the device.
   void find_missing() {
     for (const auto& [key, have] : benchmarks_) {
       if (2 * have.size() < models_[key.first]) continue;

@@ -60,6 +60,8 @@ struct gate_report {
   /// Cases that had times to compare, and those of them whose noise is unknown.
   std::size_t compared = 0;
   std::size_t without_noise = 0;
+  /// Follow-ups that did not fail. They have no finding.
+  std::size_t left_out = 0;
   bool passed = false;
 
   [[nodiscard]] std::size_t count(verdict v) const { return counts[static_cast<std::size_t>(v)]; }
@@ -121,6 +123,12 @@ inline std::vector<both_sides> group(const side& baseline, const side& candidate
     }
   }
   return cases;
+}
+
+/// Follow-ups differ from run to run, and gather where times are least steady, so only their failures count.
+inline bool is_left_out(const both_sides& c) {
+  return std::all_of(c[0].begin(), c[0].end(), [](const series& s) { return s.first->follow_up; }) &&
+         std::all_of(c[1].begin(), c[1].end(), [](const series& s) { return s.first->follow_up && !s.failed(); });
 }
 
 /// The candidate's series that is most like `old`. A different method or device is chosen only if no series of the
@@ -194,6 +202,8 @@ class jury {
     if (several) detail::append(f.note, "; ", subject.method + " on " + subject.device);
     report_.findings.push_back(std::move(f));
   }
+
+  void leave_out() { ++report_.left_out; }
 
   gate_report decide() {
     std::vector<noise> noises;
@@ -270,6 +280,10 @@ inline gate_report compare_runs(const side& baseline, const side& candidate, con
   validate(o);
   gating::jury jury{o};
   for (gating::both_sides& c : gating::group(baseline, candidate)) {
+    if (gating::is_left_out(c)) {
+      jury.leave_out();
+      continue;
+    }
     const bool several = c[0].size() > 1 || c[1].size() > 1;
     for (const gating::series& old : c[0]) {
       gating::series* now = gating::partner_of(old, c);

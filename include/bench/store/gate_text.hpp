@@ -10,13 +10,16 @@ namespace gating {
 
 using detail::change_text;
 
-inline std::string headline(const gate_report& r) {
+inline std::string counts_text(const gate_report& r) {
   std::string counts;
   for (std::size_t i = 0; i < r.counts.size(); ++i)
     if (r.counts[i] > 0) detail::append(counts, ", ", detail::text("%zu %s", r.counts[i], verdict_names[i]));
   if (r.compared == 0) detail::append(counts, "; ", "no overlap: no case could be compared");
-  return (r.passed ? "Passed: " : "FAILED: ") + counts;
+  if (r.left_out > 0) detail::append(counts, "; ", detail::text("follow-ups left out: %zu", r.left_out));
+  return counts;
 }
+
+inline std::string headline(const gate_report& r) { return (r.passed ? "Passed: " : "FAILED: ") + counts_text(r); }
 
 inline table table_of(const gate_report& r, std::size_t rows) {
   table t{std::min(rows, r.findings.size())};

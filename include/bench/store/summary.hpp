@@ -47,6 +47,7 @@ struct summary {
   bench::status status = bench::status::ok;
   std::string reason = {};
   std::optional<double> median_s = {};
+  bool follow_up = false;
   bool operator==(const summary&) const = default;
 };
 
@@ -58,7 +59,8 @@ inline summary summary_of(const result& r) {
                           m.sustain ? std::optional{m.sustain->count()} : std::nullopt),
           detail::ending_of(r.status, r.check),
           r.reason,
-          r.samples_s.empty() ? std::nullopt : std::optional{r.median_s()}};
+          r.samples_s.empty() ? std::nullopt : std::optional{r.median_s()},
+          r.is_follow_up()};
 }
 
 }  // namespace bench::store

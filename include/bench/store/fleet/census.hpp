@@ -8,7 +8,7 @@
 
 namespace bench::store {
 
-/// One result. An amount that is unknown is 0.
+/// One result. An amount that is unknown is 0, and so is the time of a follow-up, which no peer is held to.
 struct reading {
   std::string name = {};
   std::string identity = {};
@@ -28,7 +28,7 @@ inline reading reading_of(const result& r) {
           s.method,
           s.status,
           s.reason,
-          s.median_s.value_or(0),
+          s.follow_up ? 0 : s.median_s.value_or(0),
           r.work.flops.value_or(0),
           r.work.bytes.value_or(0),
           roofline_of(r).percent.value_or(0)};

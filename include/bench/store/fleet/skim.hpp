@@ -52,6 +52,7 @@ class skimmer {
   bool Key(const char* text, unsigned length, bool /*copy*/) {
     if (depth_ <= 4) keys_[depth_].assign(text, length);
     if (depth_ == 1) under_results_ = is(1, "results");
+    if (in_results(4) && is(3, "metrics") && is(4, "follow_up")) is_follow_up_ = true;
     return true;
   }
   bool String(const char* text, unsigned length, bool /*copy*/) {
@@ -137,6 +138,7 @@ class skimmer {
     result_.roofs.reset();
     status_.reset();
     sustain_s_.reset();
+    is_follow_up_ = false;
     params_ = device_ = {};
   }
 
@@ -159,7 +161,7 @@ class skimmer {
         method_identity(name_of(named(timer_, timer::cpu)), name_of(named(cache_, cache::rotate)), init_, sustain_s_),
         detail::ending_of(*status_, result_.check), result_.reason, 0, result_.work.flops.value_or(0),
         result_.work.bytes.value_or(0)});
-    if (samples.empty()) return true;
+    if (samples.empty() || is_follow_up_) return true;
     one.median_s = result_.median_s();
     const roofline rates = result_.roofs ? roofline_of(result_) : roofline_of(result_.work, one.median_s, peaks_);
     one.percent_of_peak = rates.percent.value_or(0);
@@ -191,6 +193,7 @@ class skimmer {
   std::optional<status> status_;
   std::string timer_, cache_, init_;
   std::optional<double> sustain_s_;
+  bool is_follow_up_ = false;
   std::string_view params_, device_;
 
   std::string known_device_;

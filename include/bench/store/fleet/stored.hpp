@@ -22,7 +22,8 @@ inline void add_stored(census& into, database& db, const filter& f = {}) {
   sqlite::statement row = db.sql().select(
       "SELECT run, device, name, identity, timer, cache, init, sustain_s, "
       "CASE WHEN status = 'ok' AND checked = 'failed' THEN 'wrong' ELSE status END, reason, "
-      "median_s, flops, bytes, percent_of_peak FROM measurements m" +
+      "CASE WHEN json_type(metrics, '$.follow_up') IS NULL THEN median_s END, "
+      "flops, bytes, percent_of_peak FROM measurements m" +
           where.sql,
       where.arguments);
   while (row.next()) {
