@@ -45,8 +45,7 @@ template <int Operation>
 __global__ void walk(bench::u32* __restrict__ out, const words* __restrict__ a, const words* __restrict__ b,
                      bench::u32 tiles, bench::u32 visits, span* spans) {
   const bool timed = threadIdx.x == 0 && blockIdx.x % timed_blocks == 0;
-  const bench::u64 first_tick = timed ? bench::wall_ticks() : 0;
-  const bench::u64 first_cycle = timed ? bench::cycles() : 0;
+  const bench::instant start = timed ? bench::read_clocks() : bench::instant{0, 0};
 
   __shared__ words staged[Operation == read_shared ? shared_packs : 1];
   if (Operation == read_shared) {
@@ -70,7 +69,7 @@ __global__ void walk(bench::u32* __restrict__ out, const words* __restrict__ a, 
     if (threadIdx.x == 0) out[blockIdx.x] = sum;
   }
   if (timed) {
-    const bench::u64 ticks = bench::wall_ticks() - first_tick;
-    spans[blockIdx.x / timed_blocks] = span{(bench::cycles() - first_cycle) & bench::cycle_mask, ticks};
+    const bench::instant end = bench::read_clocks();
+    spans[blockIdx.x / timed_blocks] = span{(end.cycle - start.cycle) & bench::cycle_mask, end.tick - start.tick};
   }
 }

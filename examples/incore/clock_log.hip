@@ -13,13 +13,14 @@ __device__ inline void add(bench::u64* log, bench::u64 cycles, bench::u64 ticks)
 // The life of the grid's first thread on both clocks, whose ratio is the shader's clock under that load. Nothing is
 // logged where the cycle counter may wrap more than once.
 struct lifetime {
-  bench::u64 first_tick = bench::wall_ticks();
-  bench::u64 first_cycle = bench::cycles();
+  bench::instant start = logs() ? bench::read_clocks() : bench::instant{0, 0};
+
+  __device__ static bool logs() { return bench::cycle_mask == ~0ull && blockIdx.x == 0 && threadIdx.x == 0; }
 
   __device__ void end(bench::u64* log) const {
-    if (bench::cycle_mask != ~0ull || blockIdx.x != 0 || threadIdx.x != 0) return;
-    const bench::u64 ticks = bench::wall_ticks() - first_tick;
-    add(log, bench::cycles() - first_cycle, ticks);
+    if (!logs()) return;
+    const bench::instant now = bench::read_clocks();
+    add(log, now.cycle - start.cycle, now.tick - start.tick);
   }
 };
 

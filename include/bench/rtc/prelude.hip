@@ -31,6 +31,22 @@ struct stopwatch {
   }
 };
 
+// Both clocks at one moment. Near memory accesses a wave can stall for hundreds of cycles between two readings, which
+// would bias the ratio of a short span, so readings that are far apart are taken again.
+struct instant {
+  u64 tick;
+  u64 cycle;
+};
+
+__device__ inline instant read_clocks() {
+  for (int tries = 1;; ++tries) {
+    const u64 before = cycles();
+    const u64 tick = wall_ticks();
+    const u64 after = cycles();
+    if (((after - before) & cycle_mask) <= 100 || tries == 4) return instant{tick, after};
+  }
+}
+
 // The sum over the lanes of a wave, all of which must call it.
 template <class T>
 __device__ inline T wave_sum(T x) {

@@ -15,14 +15,14 @@ host::buffer<word> scrambled(std::size_t count, word state) {
 }
 
 void run_once(host::kernel& k, operation op, std::size_t tiles, std::size_t waves, std::size_t visits,
-              std::size_t blocks) {
+              std::size_t blocks, int stalled_reading = -1) {
   const std::size_t tile = 16 * k.wave_size();
   const std::size_t words = tiles * tile;
   const host::buffer<word> a = scrambled(inputs(op) >= 1 ? words : 0, 1);
   const host::buffer<word> b = scrambled(inputs(op) == 2 ? words : 0, 2);
   const host::buffer<word> out{sums(op) ? blocks : words};
   const host::buffer<hardware::span> spans{1};
-  k.clock = [now = 0ULL]() mutable { return now += 10; };
+  k.clock = [=, now = 0ULL, reading = 0]() mutable { return now += reading++ == stalled_reading ? 700 : 10; };
   k({blocks, waves * k.wave_size()}, out.data(), a.data(), b.data(), static_cast<word>(tiles),
     static_cast<word>(visits), spans.data());
   for (std::size_t i = 0; i < out.size(); ++i) {
@@ -33,7 +33,9 @@ void run_once(host::kernel& k, operation op, std::size_t tiles, std::size_t wave
     for (std::size_t j = 0; sums(op) && j < visits * tile; ++j) wanted += a[(i * visits * tile + j) % words];
     host::expect(out[i] == wanted, "output %zu is %u, not %u, with %zu tiles", i, out[i], wanted, tiles);
   }
-  host::expect(spans[0].cycles == 20 && spans[0].ticks == 20, "the two clocks are not read in the same order twice");
+  // One clock stands for both here, so their spans must be equal wherever the wave stalled.
+  host::expect(spans[0].cycles > 0 && spans[0].cycles == spans[0].ticks,
+               "the two clocks cover different spans, with a stall before reading %d", stalled_reading);
 }
 
 listed_kernel variant(operation op) {
@@ -49,6 +51,7 @@ listed_kernel variant(operation op) {
             run_once(k, op, 3, 2, 4, 3);
             run_once(k, op, 4, 1, 3, 2);
             run_once(k, op, 3, 5, 10, 2);
+            for (int reading = 0; reading < 6; ++reading) run_once(k, op, 1, 1, 1, 1, reading);
           }};
 }
 
