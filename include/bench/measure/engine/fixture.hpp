@@ -92,10 +92,12 @@ class fixture : pinned {
     return outlasts_stream(start);
   }
 
-  /// The host can be held up once by chance, but not four times running. A slow host may always take longer over the
-  /// first wait after a launch, so each is held against a spin, which is known to stay on the stream.
+  /// A busy host can be held up several times running, but escaped work shows every time: in 16 launches, or in 3 or
+  /// more that take a second. A slow host may always take longer over the first wait after a launch, so each is held
+  /// against a spin, which is known to stay on the stream.
   void confirm_escape(std::size_t copy) {
-    for (int i = 0; i < 3; ++i) {
+    const seconds enough = device_.now() + seconds{1};
+    for (int i = 0; i < 3 || (i < 16 && device_.now() < enough); ++i) {
       const seconds start = device_.now();
       device_.spin(seconds{100e-6});
       outlasts_stream(start);
