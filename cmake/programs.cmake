@@ -17,6 +17,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion $<$<BOOL:${BE
 set(bench_sanitizers -fsanitize=address,undefined,float-cast-overflow)
 if(BENCH_SANITIZE)
   add_compile_options(${bench_sanitizers} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_compile_options("$<$<CXX_COMPILER_ID:Clang>:-fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/sanitizers.ignore>")
   add_link_options(${bench_sanitizers})
 else()
   if(TARGET bench::cuda)

@@ -169,6 +169,9 @@ class relay {
 
 }  // namespace
 
+/// Open MPI never frees much of what it allocates, and LeakSanitizer takes seconds on every rank to list it.
+extern "C" int __lsan_is_turned_off() { return 1; }  // NOLINT(*-reserved-identifier,*-identifier-naming,cert-dcl*)
+
 int main(int argc, char** argv) {
   if (argc != 3) {
     std::fputs("bench-mpi is started by a suite: give mpirun or srun the suite itself\n", stderr);
