@@ -8,7 +8,8 @@ namespace attention_suite {
 
 struct attention : dnn::execution {
   static constexpr auto name = "attention";
-  attention(bench::context& ctx, const params& p) : execution{ctx, problem_of(p), {p.engine, tiling_of(p)}} {}
+  attention(bench::context& ctx, const params& p)
+      : execution{ctx, problem_of(p, ctx.device().info()), {p.engine, tiling_of(p)}} {}
 };
 
 }  // namespace attention_suite

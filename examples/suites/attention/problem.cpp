@@ -34,19 +34,19 @@ void validate(const params& p) {
   if (p.page < 0 || p.padding < 0) throw bench::usage_error{"--page and --padding cannot be negative"};
   if (p.page != 0 && p.mode == pass::bwd)
     throw bench::usage_error{"a paged cache is for inference, and has no backward pass"};
+  if (p.dtype == element::fp8 && p.mode == pass::bwd)
+    throw bench::usage_error{"--dtype fp8 is for inference, and has no backward pass"};
   if (!std::ranges::is_permutation(p.layout, std::string_view{"bhsd"}))
     throw bench::usage_error{fmt::format("--layout: '{}' is not an order of the letters b, h, s and d", p.layout)};
 }
 
 /// `dims` are those of b, h, s and d.
-tensor laid_out(dnn::problem& out, const params& p, role r, const extents& dims) {
-  constexpr dtype types[] = {dtype::bf16, dtype::fp16, dtype::fp32};
+tensor laid_out(dnn::problem& out, const params& p, role r, dtype type, const extents& dims) {
   extents stored;
   for (const char axis : p.layout) stored.push_back(dims[std::string_view{"bhsd"}.find(axis)]);
   stored.back() += p.padding;
   // Nothing writes the gaps.
-  const tensor whole =
-      out.add(r == role::output && p.padding != 0 ? role::scratch : r, types[static_cast<int>(p.dtype)], stored);
+  const tensor whole = out.add(r == role::output && p.padding != 0 ? role::scratch : r, type, stored);
   tensor view{whole.slot, whole.type, dims, {}};
   for (const char axis : {'b', 'h', 's', 'd'}) view.strides.push_back(whole.strides[p.layout.find(axis)]);
   return view;
@@ -80,29 +80,34 @@ bench::work work_of(const params& p, const dnn::attention& op) {
   for (index i = 0; i < distinct; ++i) {
     const bench::work one = bench::attention_work(
         {p.hq, p.hk, length_of(p, p.sq, i), length_of(p, p.sk, i), p.d, p.dv, op.band}, op.q.type, p.mode == pass::bwd);
+    const index wider = (op.o.element_bytes() - op.q.element_bytes()) * p.hq * length_of(p, p.sq, i) * p.dv;
     all.flops = all.flops.value_or(0) + one.flops.value_or(0) * static_cast<double>(p.varlen ? 1 : p.b);
-    all.bytes = all.bytes.value_or(0) + one.bytes.value_or(0) * static_cast<double>(p.varlen ? 1 : p.b);
+    all.bytes = all.bytes.value_or(0) +
+                (one.bytes.value_or(0) + static_cast<double>(wider)) * static_cast<double>(p.varlen ? 1 : p.b);
   }
   return all;
 }
 
 }  // namespace
 
-dnn::problem problem_of(const params& given) {
+dnn::problem problem_of(const params& given, const bench::device_info& device) {
   const params p = given.completed();
   validate(p);
   const bool backward = p.mode == pass::bwd;
   const index pages = p.page != 0 ? bench::ceil_div(p.sk, p.page) : 1;
   const index stored_keys = p.page != 0 ? p.page : p.sk;
+  const dtype type =
+      std::array{dtype::bf16, dtype::fp16, dtype::fp32, dnn::e4m3_of(device)}.at(static_cast<std::size_t>(p.dtype));
+  const dtype result = p.dtype == element::fp8 ? dtype::bf16 : type;
   dnn::problem out;
-  dnn::attention op{laid_out(out, p, role::input, {p.b, p.hq, p.sq, p.d}),
-                    laid_out(out, p, role::input, {p.b * pages, p.hk, stored_keys, p.d}),
-                    laid_out(out, p, role::input, {p.b * pages, p.hk, stored_keys, p.dv}),
-                    laid_out(out, p, backward ? role::input : role::output, {p.b, p.hq, p.sq, p.dv}),
+  dnn::attention op{laid_out(out, p, role::input, type, {p.b, p.hq, p.sq, p.d}),
+                    laid_out(out, p, role::input, type, {p.b * pages, p.hk, stored_keys, p.d}),
+                    laid_out(out, p, role::input, type, {p.b * pages, p.hk, stored_keys, p.dv}),
+                    laid_out(out, p, backward ? role::input : role::output, result, {p.b, p.hq, p.sq, p.dv}),
                     1 / std::sqrt(static_cast<double>(p.d)),
                     {p.left, p.causal ? 0 : p.right, p.align == corner::bottom_right}};
   if (p.bias) {
-    op.bias = out.input(op.q.type, {1, p.hq, p.sq, p.sk});
+    op.bias = out.input(result, {1, p.hq, p.sq, p.sk});
     op.bias.dims[0] = p.b;
     op.bias.strides[0] = 0;
   }
@@ -115,9 +120,9 @@ dnn::problem problem_of(const params& given) {
   if (!backward) return out;
   op.stats = out.input(dtype::fp32, {p.b, p.hq, p.sq});
   out.preparations = {op};
-  out.operations = {
-      dnn::attention_backward{op, laid_out(out, p, role::input, op.o.dims), laid_out(out, p, role::output, op.q.dims),
-                              laid_out(out, p, role::output, op.k.dims), laid_out(out, p, role::output, op.v.dims)}};
+  out.operations = {dnn::attention_backward{
+      op, laid_out(out, p, role::input, type, op.o.dims), laid_out(out, p, role::output, type, op.q.dims),
+      laid_out(out, p, role::output, type, op.k.dims), laid_out(out, p, role::output, type, op.v.dims)}};
   return out;
 }
 

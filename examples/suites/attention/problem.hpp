@@ -11,7 +11,7 @@ namespace attention_suite {
 using dnn::index;
 
 enum class pass { fwd, bwd };
-enum class element { bf16, fp16, fp32 };
+enum class element { bf16, fp16, fp32, fp8 };
 enum class corner { bottom_right, top_left };
 
 struct params {
@@ -45,7 +45,7 @@ struct params {
     using bench::field;
     return bench::field_list(
         field(&params::mode, "mode", "fwd (default) or bwd"),
-        field(&params::dtype, "dtype", "bf16 (default), fp16 or fp32"),
+        field(&params::dtype, "dtype", "bf16 (default), fp16, fp32, or fp8 with a result in bf16"),
         field(&params::label, "label", "any text; --model sets it").omit_default(), field(&params::b, "b", "sequences"),
         field(&params::hq, "hq", "query heads").set_by_points(),
         field(&params::hk, "hk", "heads of keys and values (default: hq)").set_by_points(),
@@ -53,7 +53,7 @@ struct params {
         field(&params::sk, "sk", "its keys (default: sq)").set_by_points(),
         field(&params::d, "d", "the size of a query and a key").set_by_points(),
         field(&params::dv, "dv", "the size of a value (default: d)").set_by_points(),
-        field(&params::causal, "causal", "a query sees no later key"),
+        field(&params::causal, "causal", "a query sees no later key (default: as in aiter)").set_by_points(),
         field(&params::align, "align", "where masks meet the diagonal: bottom_right (default) or top_left")
             .omit_default(),
         field(&params::left, "window_size_left", "the earlier keys that a query sees (default: -1, all)")
@@ -85,8 +85,8 @@ struct params {
   }
 };
 
-/// Both throw a `usage_error` for parameters that make no sense.
-dnn::problem problem_of(const params& given);
+/// Both throw a `usage_error` for parameters that make no sense. The device gives the kind of FP8.
+dnn::problem problem_of(const params& given, const bench::device_info& device = {});
 dnn::builtin::tiling tiling_of(const params& p);
 
 }  // namespace attention_suite

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bench/app/values.hpp>
 
 #include "support/dnn/suite/flags.hpp"
@@ -12,31 +13,80 @@ namespace {
 
 using bench::app::plan;
 
+/// In the order of `model_part`.
+std::vector<std::string> layer_names() { return {"qkv", "out", "fc1", "fc2", "lm_head", "all"}; }
+
 params shape(index b, index m, index n, index k, std::string layer = {}) {
   return {.layer = std::move(layer), .b = b, .m = m, .n = n, .k = k};
 }
 
+using dnn::model_part;
+using dnn::projection;
+
+/// aiter's pair: the first MLP of a model, be it dense or an expert.
+std::vector<projection> first_mlp_of(const dnn::model& m, index degree) {
+  return m.mlps.empty() ? m.mlp_of("", m.sparse.size, m.expert_input(), degree)
+                        : m.mlp_of("", m.mlps[0].size, m.hidden, degree);
+}
+
+/// Each distinct shape of one part of a model.
+std::vector<projection> projections_in(const dnn::model& m, model_part part, index degree, bool whole) {
+  std::vector<projection> out;
+  const auto add = [&](const std::vector<projection>& more) {
+    for (const projection& p : more)
+      if (p.part == part && std::ranges::none_of(out, [&p](const projection& q) { return q.n == p.n && q.k == p.k; }))
+        out.push_back(p);
+  };
+  if (part == model_part::lm_head) {
+    add({m.lm_head(degree)});
+  } else if (part == model_part::qkv || part == model_part::out) {
+    for (const dnn::attention_layer& a : m.need_attention()) add(m.projections_of(a, degree));
+    add(m.projections_of(m.recurrent, degree));
+  } else if (whole) {
+    for (const dnn::mlp_layer& mlp : m.mlps) add(m.mlp_of("", mlp.size, m.hidden, degree));
+    add(m.projections_of(m.sparse, degree));
+  } else {
+    add(first_mlp_of(m, degree));
+  }
+  return out;
+}
+
+std::vector<model_part> parts_asked_for(const plan& p) {
+  using enum model_part;
+  if (!chooses_projections(p))
+    return p.has("fc1") == p.has("fc2") ? std::vector{fc1, fc2} : std::vector{p.has("fc1") ? fc1 : fc2};
+  if (p.has("fc1") || p.has("fc2"))
+    throw bench::usage_error{"-fc1 and -fc2 cannot go with --layer: add them to its list"};
+  std::vector<model_part> chosen;
+  for (const std::string& name : p.values<std::string>("layer")) {
+    const std::size_t place =
+        bench::app::for_flag("layer", [&] { return bench::app::parse_choice(name, layer_names()); });
+    for (const model_part part : {qkv, out, fc1, fc2, lm_head})
+      if (name == "all" || static_cast<std::size_t>(part) == place) chosen.push_back(part);
+  }
+  return chosen;
+}
+
 std::vector<params> layers_of(const std::vector<dnn::model>& models, const plan& p) {
   const index degree = dnn::parallel_degree(p);
-  const bool both = p.has("fc1") == p.has("fc2");
-  const std::vector<index> tokens = dnn::model_tokens(p);
   std::vector<params> out;
-  for (const dnn::model& model : models) {
-    const auto add = [&](const std::string& label, index inner, index hidden) {
-      const index up = (p.has("no-glu") || !model.gated ? 1 : 2) * inner;
-      for (const index m : both || p.has("fc1") ? tokens : std::vector<index>{})
-        out.push_back(shape(0, m, bench::ceil_div(up, degree), hidden, label + " fc1"));
-      for (const index m : both || p.has("fc2") ? tokens : std::vector<index>{})
-        out.push_back(shape(0, m, hidden, bench::ceil_div(inner, degree), label + " fc2"));
-    };
-    add(model.name, model.need(&dnn::model::intermediate, "intermediate_size"),
-        model.has_both_mlps ? model.hidden : model.expert_input());
-    if (model.has_both_mlps) add(model.name + " expert", model.expert_intermediate, model.expert_input());
+  for (dnn::model model : models) {
+    model.gated = model.gated && !p.has("no-glu");
+    for (const model_part part : parts_asked_for(p))
+      for (const projection& w : projections_in(model, part, degree, model.is_config || chooses_projections(p)))
+        for (const index m : dnn::model_tokens(p)) out.push_back(shape(0, m, w.n, w.k, model.name + " " + w.name));
   }
   return out;
 }
 
 }  // namespace
+
+bool chooses_projections(const plan& p) {
+  const auto is_known = [names = layer_names()](const std::string& name) {
+    return std::ranges::count(names, name) != 0;
+  };
+  return (p.has("model") || p.has("model-configs")) && std::ranges::any_of(p.values<std::string>("layer"), is_known);
+}
 
 std::vector<params> shapes_of(const plan& p) {
   const std::vector<dnn::model> models = dnn::models_asked_for(p);

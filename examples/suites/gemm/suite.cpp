@@ -1,6 +1,7 @@
 #include "kernel.hpp"
 #include "shapes.hpp"
 #include "support/dnn/suite/flags.hpp"
+#include "support/dnn/suite/spellings.hpp"
 
 namespace gemm_suite {
 namespace {
@@ -13,14 +14,19 @@ bench::sweep<params> points(const bench::app::plan& p) {
   std::vector<params> out;
   for (const variant v : variants) {
     for (params point : shapes) {
-      point.variant = v;
       if (point.b == 0) point.b = !is_batched(v) ? 1 : p.quick ? 3 : 16;
       const params example{.variant = v};
-      for (const std::string& engine : dnn::engines_asked_for(p, [&] { return problem_of(example, p.device); }))
-        out.emplace_back(point).engine = engine;
+      const std::vector<std::string> engines = dnn::engines_asked_for(p, [&] { return problem_of(example, p.device); });
+      for (const half type : p.has("dtype") ? p.values<half>("dtype") : std::vector{half::bf16}) {
+        const bool is_fp32 = type == half::fp32 && (v == variant::a16w16 || v == variant::fp32);
+        point.variant = is_fp32 ? variant::fp32 : v;
+        point.dtype = is_fp32 ? half::bf16 : type;
+        for (const std::string& engine : engines) out.emplace_back(point).engine = engine;
+      }
     }
   }
-  return bench::sweep<params>(std::move(out));
+  bench::sweep<params> all(std::move(out));
+  return p.has("layer") && !chooses_projections(p) ? all.over(&params::layer, p.values<std::string>("layer")) : all;
 }
 
 }  // namespace
@@ -42,4 +48,10 @@ void bench_suite(bench::app::suite& suite) {
        [](const bench::record& r, const bench::device_info& d) { return problem_of(dnn::params_from<params>(r), d); },
        [](const bench::record& r) { return tiling_of(dnn::params_from<params>(r)); }},
       "[B] M N K");
+  suite.prepare = [common = suite.prepare](bench::app::suite& s, const auto& given, const std::string& device) {
+    const bench::app::plan p{{}, false, false, given};
+    if (p.has("layer") && !chooses_projections(p) && !p.has("shape") && !p.has("shapes"))
+      dnn::tell("--layer is only a label here. With --model, it chooses among qkv, out, fc1, fc2, lm_head and all");
+    return common(s, given, device);
+  };
 }

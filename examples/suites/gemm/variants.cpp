@@ -22,18 +22,21 @@ struct recipe {
 
 recipe recipe_of(const params& p, const bench::device_info& device) {
   using enum dtype;
-  const dtype e4m3 = device.arch == "gfx942" ? fp8_e4m3_fnuz : fp8_e4m3;
+  const dtype e4m3 = dnn::e4m3_of(device);
   const dtype own = p.dtype == half::fp16 ? fp16 : bf16;
   switch (p.variant) {
     case variant::a16w16: return {{own, own, p.atomic ? fp32 : own}, !p.atomic, false, p.atomic};
     case variant::a8w8: return {{e4m3, e4m3, bf16, scaled_by::row, scaled_by::row}, true};
     case variant::a8w8_blockscale: return {{e4m3, e4m3, bf16, scaled_by::block, scaled_by::block}};
+    case variant::a8w8_per_token_scale: return {{e4m3, e4m3, bf16, scaled_by::row, scaled_by::row}};
+    case variant::a16w8_blockscale: return {{bf16, e4m3, bf16, scaled_by::none, scaled_by::block}};
     case variant::a8wfp4: return {{e4m3, mxfp4, fp16, scaled_by::row}};
     case variant::afp4wfp4:
     case variant::batched_afp4wfp4: return {{mxfp4, mxfp4, bf16}};
     case variant::afp4wfp4_pre_quant: return {{bf16, mxfp4, fp32}, false, true, true};
     case variant::batched_bf16: return {{bf16, bf16, bf16}, true};
     case variant::batched_a8w8: return {{int8, int8, bf16, scaled_by::row, scaled_by::row}, true};
+    case variant::batched_a16wfp4:
     case variant::batched_afp4wfp4_pre_quant: return {{bf16, mxfp4, bf16}, false, true};
     case variant::fp32: return {{fp32, fp32, fp32}};
     default: return {{fp64, fp64, fp64}};
@@ -73,8 +76,9 @@ dnn::scaling scales(dnn::problem& out, const params& p, dtype type, scaled_by fo
   const bench::init near_one = bench::init::uniform(0.5, 1.5);
   // aiter's kernels want the scales of neighbouring rows side by side, and hipBLASLt those of one row.
   if (type == dtype::mxfp4)
-    return {matrix(out, dtype::e8m0, {p.b, rows, p.k / 32}, p.engine == "blaslt", bench::init::uniform(124, 128)), 1,
-            32};
+    return {
+        matrix(out, dtype::e8m0, {p.b, rows, p.k / 32}, p.engine.starts_with("blaslt"), bench::init::uniform(124, 128)),
+        1, 32};
   if (form == scaled_by::none) return {};
   if (form == scaled_by::row) return {matrix(out, dtype::fp32, {p.b, rows, 1}, false, near_one)};
   const index blocks = bench::ceil_div(p.k, 128);
@@ -83,6 +87,16 @@ dnn::scaling scales(dnn::problem& out, const params& p, dtype type, scaled_by fo
   tensor padded = out.input(dtype::fp32, {p.b, bench::ceil_div(rows, 128), bench::ceil_div(blocks, 4) * 4}, near_one);
   padded.dims[2] = blocks;
   return {padded, 128, 128};
+}
+
+/// It is counted as if it were fused, as aiter's is.
+void add_activation(dnn::problem& out, activation which) {
+  using enum dnn::pointwise::mode;
+  const auto does = std::array{identity, gelu_fwd, gelu_approx_tanh_fwd, swish_fwd, swish_fwd, relu_fwd}.at(
+      static_cast<std::size_t>(which));
+  const tensor y = std::get<dnn::matmul>(out.operations[0]).c;
+  out.operations.emplace_back(dnn::pointwise{{y}, {{does}}, {{1, out.output(y.type, y.dims)}}});
+  out.work.flops = out.work.flops.value_or(0) + static_cast<double>(y.count());
 }
 
 }  // namespace
@@ -99,7 +113,7 @@ dnn::problem problem_of(const params& p, const bench::device_info& device) {
   out.operations = {dnn::matmul{.a = operand(f.x, p.m, p.layout[0] == 'T'),
                                 .b = operand(f.w, p.n, p.layout[1] == 'N'),
                                 .c = out.output(f.y, {p.b, p.m, p.n}),
-                                .bias = r.has_bias ? out.input(f.y, {p.b, 1, p.n}) : tensor{},
+                                .bias = r.has_bias && !p.no_bias ? out.input(f.y, {p.b, 1, p.n}) : tensor{},
                                 .a_scale = scales(out, p, f.x, f.x_scales, false),
                                 .b_scale = scales(out, p, f.w, f.w_scales, true),
                                 .quantise_a = r.quantises,
@@ -107,6 +121,7 @@ dnn::problem problem_of(const params& p, const bench::device_info& device) {
   out.work = bench::gemm_work(f, static_cast<double>(p.m), static_cast<double>(p.n), static_cast<double>(p.k),
                               static_cast<double>(p.b));
   if (r.quantises) out.work.type = dtype::mxfp4;
+  if (p.activation != activation::none) add_activation(out, p.activation);
   return out;
 }
 

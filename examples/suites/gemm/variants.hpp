@@ -14,6 +14,8 @@ enum class variant {
   a16w16,
   a8w8,
   a8w8_blockscale,
+  a8w8_per_token_scale,
+  a16w8_blockscale,
   a8wfp4,
   afp4wfp4,
   afp4wfp4_pre_quant,
@@ -21,18 +23,24 @@ enum class variant {
   batched_a8w8,
   batched_afp4wfp4,
   batched_afp4wfp4_pre_quant,
+  batched_a16wfp4,
   fp32,
   fp64,
 };
 
 constexpr bool is_batched(variant v) { return v >= variant::batched_bf16 && v < variant::fp32; }
 
-enum class half { bf16, fp16 };
+/// `fp32` is Composable Kernel's way to ask for the variant of that name.
+enum class half { bf16, fp16, fp32 };
+
+enum class activation { none, gelu, gelu_tanh, silu, silu_exp2, relu };
 
 struct params {
   gemm_suite::variant variant = variant::a16w16;
   half dtype = half::bf16;
   bool atomic = false;
+  bool no_bias = false;
+  gemm_suite::activation activation = activation::none;
   std::string layout = "TN";
   /// The model and the layer that the sizes come from.
   std::string layer = {};
@@ -52,13 +60,23 @@ struct params {
     using bench::field;
     return bench::field_list(
         field(&params::variant, "variant",
-              "a16w16 (default), a8w8, a8w8_blockscale, a8wfp4, afp4wfp4, afp4wfp4_pre_quant, batched_bf16, "
-              "batched_a8w8, batched_afp4wfp4, batched_afp4wfp4_pre_quant, fp32 or fp64")
+              "a16w16 (default), a8w8, a8w8_blockscale, a8w8_per_token_scale, a16w8_blockscale, a8wfp4, afp4wfp4, "
+              "afp4wfp4_pre_quant, batched_bf16, batched_a8w8, batched_afp4wfp4, batched_afp4wfp4_pre_quant, "
+              "batched_a16wfp4, fp32 or fp64")
             .set_by_points(),
-        field(&params::dtype, "dtype", "of a16w16: bf16 (default) or fp16").omit_default(),
+        field(&params::dtype, "dtype", "of a16w16: bf16 (default) or fp16; fp32 is that variant")
+            .omit_default()
+            .set_by_points(),
         field(&params::atomic, "atomic", "a16w16 adds slices of K atomically into an fp32 result").omit_default(),
+        field(&params::no_bias, "no_bias", "leave out the bias of a variant that has one").omit_default(),
+        field(&params::activation, "activation",
+              "a second kernel then applies gelu, gelu_tanh, silu, silu_exp2 or relu")
+            .omit_default(),
         field(&params::layout, "layout", "of X and W: TN (default; K is contiguous in both), TT, NN or NT"),
-        field(&params::layer, "layer", "a label; --model sets it").omit_default(),
+        field(&params::layer, "layer",
+              "with --model, its projections: qkv, out, fc1, fc2, lm_head or all; otherwise a label")
+            .omit_default()
+            .set_by_points(),
         field(&params::b, "b", "the batch of a batched variant, also -B (default: 16)").omit_default(),
         field(&params::m, "m", "the rows of X, which are tokens; also -M"), field(&params::n, "n", "the rows of W"),
         field(&params::k, "k", "the length of each sum"),
@@ -69,8 +87,9 @@ struct params {
         field(&params::cluster, "cluster", "builtin on Hopper: the blocks that share a load, 1 or 2").omit_default(),
         field(&params::portable, "portable", "builtin: use the portable kernel on every GPU").omit_default(),
         field(&params::tune, "tune", "builtin: measure the most promising tilings, and keep the best").omit_default(),
-        field(&params::engine, "engine",
-              "builtin, blaslt, blas, reference, pytorch or a plug-in; several are compared with the first")
+        field(
+            &params::engine, "engine",
+            "builtin, blaslt, blaslt:tuned, blas, reference, pytorch or a plug-in; several are compared with the first")
             .set_by_points()
             .compared());
   }

@@ -1,4 +1,4 @@
-// Where the time of a layer goes.
+// Where the time of a step goes.
 #pragma once
 
 #include <fmt/ranges.h>
@@ -10,72 +10,137 @@
 
 namespace layers_suite {
 
-/// The kernels of one phase, on one engine.
-inline std::string breakdown_table(const std::vector<const bench::result*>& kernels) {
-  const std::set<std::string> not_sizes{"op", "layer", "dtype", "scatter", "engine"};
-  double total_s = 0;
-  for (const bench::result* r : kernels) total_s += r->ok() ? r->median_s() : 0;
-  // The time that the kernels would take at their roofs, while all of those are known.
-  double at_roof_s = 0;
-  std::size_t timed = 0;
-  std::size_t roofed = 0;
-  bench::table t{kernels.size() + 1};
-  for (const char* heading :
-       {"kernel", "sizes", "time, us", "share", "TFLOP/s", "GB/s", "roof", "of roof", "above roof, us", "note"})
-    t[heading];
-  for (const char* heading : {"kernel", "sizes", "roof", "note"}) t[heading].right_aligned = false;
-  for (std::size_t row = 0; row < kernels.size(); ++row) {
-    const bench::result& r = *kernels[row];
-    const auto cell = [&](const char* heading) -> std::string& { return t[heading].cells[row]; };
-    std::vector<std::string> sizes;
-    for (const bench::entry& e : r.params) {
-      if (e.name == "layer") cell("kernel") = e.value.text().substr(e.value.text().rfind(": ") + 2);
-      if (!not_sizes.contains(e.name)) sizes.push_back(e.name + "=" + e.value.text());
-    }
-    cell("sizes") = fmt::format("{}", fmt::join(sizes, " "));
-    if (!r.ok()) {
-      cell("note") = std::string{name_of(r.status)} + ": " + r.reason;
-      continue;
-    }
-    ++timed;
-    for (const auto& warning : r.warnings) cell("note") += (cell("note").empty() ? "" : ", ") + warning.code;
-    const bench::roofline rates = bench::roofline_of(r);
-    cell("time, us") = fmt::format("{:.1f}", r.median_s() * 1e6);
-    cell("share") = fmt::format("{:.1f}%", 100 * r.median_s() / total_s);
-    cell("TFLOP/s") = fmt::format("{:.2f}", rates.flops_per_s.value_or(0) / 1e12);
-    cell("GB/s") = fmt::format("{:.1f}", rates.bytes_per_s.value_or(0) / 1e9);
-    if (!rates.bound || !rates.percent) continue;
-    ++roofed;
-    at_roof_s += r.median_s() * *rates.percent / 100;
-    cell("roof") = name_of(*rates.bound);
-    cell("of roof") = fmt::format("{:.1f}%", *rates.percent);
-    cell("above roof, us") = fmt::format("{:.1f}", r.median_s() * 1e4 * (100 - *rates.percent));
-  }
-  t["kernel"].cells.back() = "layer";
-  if (timed != 0) t["time, us"].cells.back() = fmt::format("{:.1f}", total_s * 1e6);
-  if (timed != kernels.size()) t["note"].cells.back() = fmt::format("only {} of its {} kernels", timed, kernels.size());
-  if (timed != 0 && roofed == timed) {
-    t["of roof"].cells.back() = fmt::format("{:.1f}%", 100 * at_roof_s / total_s);
-    t["above roof, us"].cells.back() = fmt::format("{:.1f}", (total_s - at_roof_s) * 1e6);
-  }
-  return t.text();
+inline std::string param_text(const bench::result& r, const char* name) {
+  const bench::value* found = bench::find(r.params, name);
+  return found != nullptr ? found->text() : "";
 }
 
-/// A table for each model, phase, type and engine. The results' labels are "MODEL PHASE: KERNEL".
-inline std::string breakdown(const std::vector<bench::result>& results) {
-  std::vector<std::pair<std::string, std::vector<const bench::result*>>> sections;
-  for (const bench::result& r : results) {
-    const auto text_of = [&r](const char* name) { return bench::find(r.params, name)->text(); };
-    const std::string title =
-        text_of("layer").substr(0, text_of("layer").rfind(": ")) + ", " + text_of("dtype") + ", " + text_of("engine");
-    auto own =
-        std::find_if(sections.begin(), sections.end(), [&](const auto& section) { return section.first == title; });
-    if (own == sections.end()) own = sections.insert(own, {title, {}});
-    own->second.push_back(&r);
+/// One kernel of a step, on each engine.
+class kernel_times {
+ public:
+  explicit kernel_times(const bench::result& first) : results_{&first} {}
+
+  /// Whether the result is of this kernel, and so has been added.
+  bool take(const bench::result& r) {
+    const auto same = [](const bench::entry& a, const bench::entry& b) { return a.name == "engine" || a == b; };
+    if (!std::ranges::equal(r.params, best().params, same)) return false;
+    results_.push_back(&r);
+    return true;
   }
+
+  [[nodiscard]] const std::vector<const bench::result*>& results() const { return results_; }
+  /// The fastest that is ok, if any is.
+  [[nodiscard]] const bench::result& best() const {
+    return **std::ranges::min_element(results_, {}, [](const auto* r) { return r->ok() ? r->median_s() : HUGE_VAL; });
+  }
+
+  [[nodiscard]] double count() const {
+    const bench::value* given = bench::find(best().params, "count");
+    return given != nullptr ? given->real() : 1;
+  }
+  /// These two are of all its launches in a step. The second is empty without a roof.
+  [[nodiscard]] double total_s() const { return best().ok() ? count() * best().median_s() : 0; }
+  [[nodiscard]] std::optional<double> lost_s() const {
+    const std::optional<double> percent = best().ok() ? bench::roofline_of(best()).percent : std::nullopt;
+    return percent ? std::optional{total_s() * (1 - *percent / 100)} : std::nullopt;
+  }
+
+  void write(bench::table& t, std::size_t row, double step_s) const {
+    const std::set<std::string> sizes{"m",        "n",     "k", "experts", "topk",    "b",       "s",    "keys",
+                                      "kv_heads", "group", "d", "dv",      "rotated", "weights", "page", "window"};
+    const auto cell = [&](const char* heading) -> std::string& { return t[heading].cells[row]; };
+    const bench::result& r = best();
+    const std::string label = param_text(r, "layer");
+    cell("kernel") = label.substr(label.rfind(": ") + 2);
+    for (const bench::entry& e : r.params)
+      if (sizes.contains(e.name)) bench::detail::append(cell("sizes"), " ", e.name + "=" + e.value.text());
+    cell("count") = fmt::format("{}", count());
+    if (!r.ok()) return void(cell("note") = std::string{name_of(r.status)} + ": " + r.reason);
+    cell("engine") = param_text(r, "engine");
+    cell("each, us") = fmt::format("{:.1f}", r.median_s() * 1e6);
+    cell("share") = fmt::format("{:.1f}%", 100 * total_s() / step_s);
+    for (const bench::result* other : results_)
+      if (other != &r && other->ok())
+        bench::detail::append(cell("others, us"), ", ",
+                              fmt::format("{} {:.1f}", param_text(*other, "engine"), other->median_s() * 1e6));
+    for (const bench::warning& warning : r.warnings) bench::detail::append(cell("note"), ", ", warning.code);
+    const bench::roofline rates = bench::roofline_of(r);
+    if (!rates.bound || !rates.percent) return;
+    cell("roof") = name_of(*rates.bound);
+    cell("of roof") = fmt::format("{:.1f}%", *rates.percent);
+    cell("lost, us") = fmt::format("{:.1f}", lost_s().value_or(0) * 1e6);
+  }
+
+ private:
+  std::vector<const bench::result*> results_;
+};
+
+/// The kernels of one model, phase, type and size.
+struct step_times {
+  /// "MODEL PHASE, TYPE", and the sizes.
+  std::string name;
+  std::string sizes;
+  double tokens;
+  std::vector<kernel_times> kernels = {};
+
+  [[nodiscard]] double total_s() const {
+    double sum = 0;
+    for (const kernel_times& k : kernels) sum += k.total_s();
+    return sum;
+  }
+  [[nodiscard]] std::ptrdiff_t timed() const {
+    return std::ranges::count_if(kernels, [](const kernel_times& k) { return k.best().ok(); });
+  }
+
+  [[nodiscard]] std::string text() const {
+    std::set<std::string> engines;
+    for (const kernel_times& k : kernels)
+      for (const bench::result* r : k.results()) engines.insert(param_text(*r, "engine"));
+    std::vector<kernel_times> ranked = kernels;
+    std::ranges::stable_sort(ranked, std::greater{},
+                             [](const kernel_times& k) { return k.lost_s().value_or(k.total_s()); });
+    bench::table t{ranked.size()};
+    for (const char* heading : {"kernel", "sizes", "count", "engine", "each, us", "share", "roof", "of roof",
+                                "lost, us", "others, us", "note"})
+      t[heading];
+    for (const char* heading : {"kernel", "sizes", "engine", "roof", "others, us", "note"})
+      t[heading].right_aligned = false;
+    for (std::size_t row = 0; row < ranked.size(); ++row) ranked[row].write(t, row, total_s());
+    return fmt::format("{}, {}: {}\n{}{}\n", name, fmt::join(engines, " and "), sizes, t.text(), totals());
+  }
+
+ private:
+  [[nodiscard]] std::string totals() const {
+    const double step_s = total_s();
+    if (timed() != std::ssize(kernels))
+      return fmt::format("The step is incomplete: only {} of its {} kernels have a time, and they take {:.4g} ms.",
+                         timed(), kernels.size(), step_s * 1e3);
+    const std::string out = fmt::format("A step takes {:.4g} ms: {:.0f} tokens/s.", step_s * 1e3, tokens / step_s);
+    double bound_s = step_s;
+    for (const kernel_times& k : kernels) bound_s -= k.lost_s().value_or(NAN);
+    if (std::isnan(bound_s)) return out + " Its roofline is not known: --roofs can give one.";
+    return out + fmt::format(" The roofline's bound is {:.4g} ms: {:.0f} tokens/s.", bound_s * 1e3, tokens / bound_s);
+  }
+};
+
+/// The results' labels are "MODEL PHASE: KERNEL".
+inline std::vector<step_times> steps_in(const std::vector<bench::result>& results) {
+  std::vector<step_times> steps;
+  for (const bench::result& r : results) {
+    const std::string label = param_text(r, "layer");
+    const std::string name = label.substr(0, label.rfind(": ")) + ", " + param_text(r, "dtype");
+    const std::string sizes =
+        fmt::format("{} new tokens, in a context of {}", param_text(r, "tokens"), param_text(r, "context"));
+    auto own = std::ranges::find_if(steps, [&](const step_times& s) { return s.name == name && s.sizes == sizes; });
+    if (own == steps.end()) own = steps.insert(own, {name, sizes, bench::find(r.params, "tokens")->real()});
+    if (std::ranges::none_of(own->kernels, [&r](kernel_times& k) { return k.take(r); })) own->kernels.emplace_back(r);
+  }
+  return steps;
+}
+
+inline std::string breakdown(const std::vector<bench::result>& results) {
   std::string out;
-  for (const auto& [title, kernels] : sections)
-    out += (out.empty() ? "" : "\n") + title + "\n" + breakdown_table(kernels);
+  for (const step_times& s : steps_in(results)) bench::detail::append(out, "\n", s.text());
   return out;
 }
 

@@ -9,9 +9,25 @@ namespace layers_suite {
 using dnn::index;
 
 /// Those from `linear` on appear only in a breakdown.
-enum class op { rmsnorm, layernorm, rope, softmax, topk, routing, experts, linear, attention, gate, residual, combine };
+enum class op {
+  rmsnorm,
+  layernorm,
+  rope,
+  softmax,
+  topk,
+  routing,
+  experts,
+  linear,
+  attention,
+  gate,
+  residual,
+  combine,
+  activation,
+  copy
+};
 
 enum class number { bf16, fp16, fp32 };
+enum class weight_format { same, fp8 };
 enum class token_order { thd, sbhd };
 
 /// A size that an operation does not have is 0.
@@ -46,6 +62,13 @@ struct params {
   index rotated = 0;
   dnn::moe_routing::scoring score = dnn::moe_routing::scoring::sigmoid;
   bool scatter = false;
+  weight_format weights = weight_format::same;
+  index page = 0;
+  index window = 0;
+  /// In a breakdown: how often a step runs the kernel, and that step's new tokens and context.
+  index count = 1;
+  index tokens = 0;
+  index context = 0;
   std::string engine = "builtin";
 
   static auto fields() {
@@ -66,7 +89,7 @@ struct params {
             .omit_default()
             .set_by_points(),
         field(&params::s, "s",
-              "rope: the tokens of a sequence; --breakdown: those of the context (default: 4096); also -S")
+              "rope: the tokens of a sequence; --breakdown: those of the context (default: 4096); also -S and -T")
             .omit_default()
             .set_by_points(),
         field(&params::keys, "keys", "--breakdown sets it: the keys that a query attends to").omit_default(),
@@ -93,6 +116,16 @@ struct params {
         field(&params::scatter, "scatter",
               "experts: the down-projection, which scatters its rows where the other gathers")
             .omit_default(),
+        field(&params::weights, "weights", "--breakdown: same (default), or fp8 for the products but the LM head")
+            .omit_default()
+            .set_by_points(),
+        field(&params::page, "page", "--breakdown: decoding reads the cache from shuffled pages of this many tokens")
+            .omit_default()
+            .set_by_points(),
+        field(&params::window, "window", "--breakdown sets it: the most keys that a query sees").omit_default(),
+        field(&params::count, "count", "--breakdown sets it: how often a step runs the kernel").omit_default(),
+        field(&params::tokens, "tokens", "--breakdown sets it: the new tokens of the step").omit_default(),
+        field(&params::context, "context", "--breakdown sets it: the tokens of a sequence").omit_default(),
         field(&params::engine, "engine",
               "builtin, reference or a plug-in's, such as pytorch; several are compared with the first")
             .set_by_points()

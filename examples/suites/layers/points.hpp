@@ -9,6 +9,7 @@
 
 #include "models.hpp"
 #include "problems.hpp"
+#include "step.hpp"
 #include "support/dnn/suite/flags.hpp"
 
 namespace layers_suite {
@@ -106,7 +107,7 @@ inline std::vector<params> model_cases(op which, const std::vector<dnn::model>& 
                                 });
   std::vector<params> out;
   for (const dnn::model& model : models) {
-    if (needs_experts && model.experts == 0 && (dnn::asks_for_all_models(p) || !asks_for_experts)) continue;
+    if (needs_experts && model.sparse.experts == 0 && (dnn::asks_for_all_models(p) || !asks_for_experts)) continue;
     for (const index m : dnn::model_tokens(p))
       for (const params& one : model_share{model, dnn::parallel_degree(p)}.cases_of(which, m)) out.push_back(one);
   }
@@ -114,24 +115,40 @@ inline std::vector<params> model_cases(op which, const std::vector<dnn::model>& 
 }
 
 inline std::vector<params> breakdown_cases(const std::vector<dnn::model>& models, const plan& p) {
-  if (models.empty()) throw bench::usage_error{"--breakdown takes a model's layer apart, and needs --model"};
-  for (const char* flag : {"op", "layer", "metric"})
+  if (models.empty()) throw bench::usage_error{"--breakdown takes a model's step apart, and needs --model"};
+  for (const char* flag : {"op", "layer", "metric", "benchmark_prefill", "benchmark_decode"})
     if (p.has(flag)) throw bench::usage_error{fmt::format("--{} cannot go with --breakdown", flag)};
-  if (const std::string flag = inapplicable_flag(p, {"b", "s"}); !flag.empty())
+  if (const std::string flag = inapplicable_flag(p, {"b", "s", "weights", "page"}); !flag.empty())
     throw bench::usage_error{fmt::format("{} cannot go with --breakdown, whose sizes are -S and -B", flag)};
-  const auto size = [&p](const char* flag, const char* name, index otherwise) {
-    const std::vector<index> given = p.values<index>(flag);
-    if (given.size() > 1) throw bench::usage_error{fmt::format("--breakdown takes one value of {}", name)};
-    dnn::require_size(name, given.empty() ? otherwise : given[0]);
-    return given.empty() ? otherwise : given[0];
+  for (const char* flag : {"weights", "page"})
+    if (p.values<std::string>(flag).size() > 1)
+      throw bench::usage_error{fmt::format("--breakdown takes one value of --{}", flag)};
+  const auto sizes = [&p](const char* flag, const char* name, index otherwise) {
+    const std::vector<index> given = p.has(flag) ? p.values<index>(flag) : std::vector{otherwise};
+    for (const index size : given) dnn::require_size(name, size);
+    return given;
   };
-  const index context = size("s", "-S", p.quick ? 24 : 4096);
+  const weight_format weights = p.has("weights") ? p.values<weight_format>("weights").at(0) : weight_format::same;
+  const index page = p.has("page") ? p.values<index>("page").at(0) : 0;
   std::vector<params> out;
   for (const dnn::model& model : models) {
     const model_share share{model, dnn::parallel_degree(p)};
-    for (const params& one : share.layer("prefill", 1, context, context)) out.push_back(one);
-    for (const params& one : share.layer("decode", size("b", "-B", p.quick ? 3 : 64), 1, context)) out.push_back(one);
+    const auto add = [&](const step_sizes& s) { std::ranges::copy(step{share, s}.kernels(), std::back_inserter(out)); };
+    for (const index context : sizes("s", "-S", p.quick ? 24 : 4096)) {
+      add({"prefill", 1, context, context, weights, 0});
+      for (const index batch : sizes("b", "-B", p.quick ? 3 : 64)) add({"decode", batch, 1, context, weights, page});
+    }
   }
+  return out;
+}
+
+/// aiter's two sets of shapes for routing.
+inline std::vector<params> routing_presets(const plan& p) {
+  std::vector<params> out;
+  for (const index m : {1024, 2048, 4096, 8192, 64, 128, 256})
+    for (const index n : {128, 16})
+      if (p.has(m >= 1024 ? "benchmark_prefill" : "benchmark_decode"))
+        out.push_back({.op = op::routing, .m = m, .n = n, .k = 5120, .topk = 1});
   return out;
 }
 
@@ -142,7 +159,10 @@ inline std::vector<params> sized_cases(const plan& p) {
     if (!models.empty() && p.has(flag))
       throw bench::usage_error{fmt::format("--model gives the sizes, so --{} cannot go with it", flag)};
   if (p.has("breakdown")) return breakdown_cases(models, p);
-  std::vector<params> out;
+  for (const char* flag : {"weights", "page"})
+    if (p.has(flag)) throw bench::usage_error{fmt::format("--{} needs --breakdown", flag)};
+  std::vector<params> out = routing_presets(p);
+  if (!out.empty() && models.empty() && !p.has("shape")) return out;
   for (const usage& u : operations_asked_for(p)) {
     std::vector<params> own = models.empty() ? default_cases(u.which, p.quick) : model_cases(u.which, models, p);
     if (p.has("shape")) {
@@ -162,8 +182,7 @@ inline bench::sweep<params> points(const plan& p) {
   std::vector<params> out;
   std::map<op, std::vector<std::string>> engines;
   for (const params& point : sized_cases(p)) {
-    // A breakdown is of one engine, unless several are named.
-    const auto example = [&] { return problem_of(p.has("breakdown") ? params{.m = 1, .n = 1} : point); };
+    const auto example = [&] { return problem_of(point, p.device); };
     if (!engines.contains(point.op)) engines[point.op] = dnn::engines_asked_for(p, example);
     for (const std::string& engine : engines[point.op]) out.emplace_back(point).engine = engine;
   }

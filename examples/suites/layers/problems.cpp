@@ -7,6 +7,7 @@
 #include <bench/model/layers.hpp>
 #include <numeric>
 
+#include "suites/attention/problem.hpp"
 #include "support/dnn/suite/flags.hpp"
 
 namespace layers_suite {
@@ -149,7 +150,7 @@ problem rope_problem(const params& p) {
   return out;
 }
 
-problem experts_problem(const params& p) {
+problem experts_problem(const params& p, dtype operands) {
   require_sizes({{"--experts", p.experts}, {"N", p.n}, {"K", p.k}});
   require_choice(p, p.experts, "experts");
   require_sizes({{"M", p.m}, {"--topk", p.topk}, {p.n > p.k ? "N" : "K", std::max(p.n, p.k)}});
@@ -165,8 +166,8 @@ problem experts_problem(const params& p) {
                      init::from([dealt, list](std::size_t i) { return (*dealt.*list)[i]; }));
   };
   const index input_rows = p.scatter ? rows : p.m;
-  out.operations = {dnn::grouped_matmul{.tokens = out.input(type, {input_rows, p.k}),
-                                        .weights = out.input(type, {p.experts, p.n, p.k}, weights_for(p.k)),
+  out.operations = {dnn::grouped_matmul{.tokens = out.input(operands, {input_rows, p.k}),
+                                        .weights = out.input(operands, {p.experts, p.n, p.k}, weights_for(p.k)),
                                         .out = out.output(type, {rows, p.n}),
                                         .offsets = indices(&assignment::offsets),
                                         .token_index = indices(&assignment::tokens),
@@ -175,31 +176,48 @@ problem experts_problem(const params& p) {
   index active = 0;
   for (std::size_t e = 0; e < dealt->offsets.size(); ++e)
     active += dealt->offsets[e] < (e + 1 < dealt->offsets.size() ? dealt->offsets[e + 1] : rows) ? 1 : 0;
-  out.work = bench::experts_work(real(rows), real(input_rows), real(active), real(p.n), real(p.k), type);
+  out.work = bench::experts_work(real(rows), real(input_rows), real(active), real(p.n), real(p.k), operands);
+  const index wider = static_cast<index>(info_of(type).bytes - info_of(operands).bytes) * rows * p.n;
+  out.work.bytes = out.work.bytes.value_or(0) + real(wider);
   return out;
 }
 
 problem attention_problem(const params& p) {
-  require_sizes({{"B", p.b}, {"S", p.keys}, {"H", p.kv_heads}, {"Q", p.group}, {"D", std::max(p.d, p.dv)}});
+  return attention_suite::problem_of(
+      {.dtype = bench::app::parse_enum<attention_suite::element>(bench::to_value(p.dtype).text()),
+       .b = p.b,
+       .hq = p.kv_heads * p.group,
+       .hk = p.kv_heads,
+       .sq = p.s,
+       .sk = p.keys,
+       .d = p.d,
+       .dv = p.dv,
+       .causal = p.s != 1,
+       .left = p.window - 1,
+       .page = p.page});
+}
+
+/// FP8 operands have a scale for each row.
+problem linear_problem(const params& p, dtype operands) {
   const dtype type = type_of(p);
-  const index heads = p.kv_heads * p.group;
-  const bench::attention_band causal{.right = 0, .bottom_right = true};
+  const bench::scaled_by scales = operands == type ? bench::scaled_by::none : bench::scaled_by::row;
   problem out;
-  out.operations = {dnn::attention{.q = out.input(type, {p.b, p.s, heads, p.d}).transposed(1, 2),
-                                   .k = out.input(type, {p.b, p.keys, p.kv_heads, p.d}).transposed(1, 2),
-                                   .v = out.input(type, {p.b, p.keys, p.kv_heads, p.dv}).transposed(1, 2),
-                                   .o = out.output(type, {p.b, p.s, heads, p.dv}).transposed(1, 2),
-                                   .scale = 1 / std::sqrt(real(p.d)),
-                                   .band = p.s == 1 ? bench::attention_band{} : causal}};
-  out.work = bench::attention_work({p.b * heads, p.b * p.kv_heads, p.s, p.keys, p.d, p.dv, causal}, type);
+  dnn::matmul product{out.input(operands, {p.m, p.k}), out.input(operands, {p.n, p.k}, weights_for(p.k)),
+                      out.output(type, {p.m, p.n})};
+  if (operands != type) {
+    product.a_scale = {out.input(dtype::fp32, {p.m, 1}, near_one())};
+    product.b_scale = {out.input(dtype::fp32, {p.n, 1}, near_one())};
+  }
+  out.operations = {product};
+  out.work = bench::gemm_work({operands, operands, type, scales, scales}, real(p.m), real(p.n), real(p.k));
   return out;
 }
 
-/// The gate of a feed-forward layer, a residual sum, or the experts' results weighted by their gates.
+/// An MLP's gate or activation, a residual sum, a copy, or the experts' results weighted by their gates.
 problem pointwise_problem(const params& p) {
   const dtype type = type_of(p);
   const dnn::extents dims{p.m, p.n};
-  const std::size_t terms = p.op == op::combine ? place(p.topk) : 2;
+  const std::size_t terms = p.op == op::combine ? place(p.topk) : p.op >= op::activation ? 1 : 2;
   problem out;
   dnn::pointwise chain;
   const auto add_step = [&](mode does, std::size_t a, std::size_t b = 0) {
@@ -213,6 +231,8 @@ problem pointwise_problem(const params& p) {
       chain.inputs.push_back(dnn::broadcast(out.input(dtype::fp32, {p.m, 1}, near_one()), dims));
     result = add_step(mode::mul, 0, terms);
     for (std::size_t i = 1; i < terms; ++i) result = add_step(mode::add, result, add_step(mode::mul, i, terms + i));
+  } else if (terms == 1) {
+    result = add_step(p.op == op::copy ? mode::identity : mode::gelu_fwd, 0);
   } else {
     result = p.op == op::gate ? add_step(mode::mul, add_step(mode::swish_fwd, 0), 1) : add_step(mode::add, 0, 1);
   }
@@ -253,10 +273,11 @@ assignment assign_experts(index tokens, index experts, index top_k) {
   return out;
 }
 
-problem problem_of(const params& p) {
+problem problem_of(const params& p, const bench::device_info& device) {
+  const dtype operands = p.weights == weight_format::fp8 ? dnn::e4m3_of(device) : type_of(p);
   if (p.op == op::rmsnorm || p.op == op::layernorm) return norm_problem(p);
   if (p.op == op::rope) return rope_problem(p);
-  if (p.op == op::experts) return experts_problem(p);
+  if (p.op == op::experts) return experts_problem(p, operands);
   if (p.op == op::attention) return attention_problem(p);
   require_sizes({{"M", p.m}, {"N", p.n}});
   if (p.op >= op::gate) return pointwise_problem(p);
@@ -272,13 +293,9 @@ problem problem_of(const params& p) {
     out.work = bench::top_k_work(real(p.m), real(p.n), real(p.topk), type);
   } else {
     require_sizes({{p.m > p.n ? "M" : "N", std::max(p.m, p.n)}, {"K", p.k}});
+    if (p.op == op::linear) return linear_problem(p, operands);
     const tensor tokens = out.input(type, {p.m, p.k});
     const tensor weights = out.input(type, {p.n, p.k}, weights_for(p.k));
-    if (p.op == op::linear) {
-      out.operations = {dnn::matmul{tokens, weights, out.output(type, {p.m, p.n})}};
-      out.work = bench::gemm_work({type, type, type}, real(p.m), real(p.n), real(p.k));
-      return out;
-    }
     require_choice(p, p.n, "experts");
     out.operations = {dnn::moe_routing{p.score, tokens, weights, out.output(dtype::int32, {p.m, p.topk}),
                                        out.output(dtype::fp32, {p.m, p.topk})}};

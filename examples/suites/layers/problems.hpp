@@ -6,8 +6,8 @@
 
 namespace layers_suite {
 
-/// Throws a `usage_error` for parameters that make no sense.
-dnn::problem problem_of(const params& p);
+/// Throws a `usage_error` for parameters that make no sense. The device gives the kind of FP8.
+dnn::problem problem_of(const params& p, const bench::device_info& device = {});
 
 /// Each token's choice of experts, as rows that are sorted by expert.
 struct assignment {

@@ -8,6 +8,11 @@
 
 namespace dnn {
 
+/// The kind of e4m3 that a device multiplies.
+inline dtype e4m3_of(const bench::device_info& device) {
+  return device.arch == "gfx942" ? dtype::fp8_e4m3_fnuz : dtype::fp8_e4m3;
+}
+
 struct storage {
   bench::role role;
   dtype type;

@@ -22,13 +22,16 @@ inline Tensor quarter_turn(const Tensor& x, dnn::rope_style style) {
 
 /// The cosines and the sines, as [batch or 1, length, 1, rotated].
 inline std::pair<Tensor, Tensor> turns_of(const dnn::rope& op, frame& f, ScalarType type) {
-  Tensor rows = op.positions ? f(op.positions, at::kLong) : at::arange(op.q.dim(1), f.options(at::kLong)).unsqueeze(0);
-  if (op.offsets) rows = rows.add(f[op.offsets]);
-  rows = rows.clamp(0, op.table().dim(0) - 1);
+  const bool in_order = !op.positions && !op.offsets && op.q.dim(1) <= op.table().dim(0);
+  Tensor rows;
+  if (!in_order) {
+    rows = op.positions ? f(op.positions, at::kLong) : at::arange(op.q.dim(1), f.options(at::kLong)).unsqueeze(0);
+    rows = (op.offsets ? rows.add(f[op.offsets]) : rows).clamp(0, op.table().dim(0) - 1);
+  }
   const auto entries = [&](const tensor& table) {
-    Tensor x = f[table].index_select(0, rows.flatten()).to(type);
+    Tensor x = (in_order ? f[table].narrow(0, 0, op.q.dim(1)) : f[table].index_select(0, rows.flatten())).to(type);
     if (op.has_entry_per_pair()) x = op.style == dnn::rope_style::gptj ? x.repeat_interleave(2, 1) : x.repeat({1, 2});
-    return x.reshape({rows.size(0), rows.size(1), 1, op.rotated});
+    return x.reshape({-1, op.q.dim(1), 1, op.rotated});
   };
   if (!op.angles) return {entries(op.cos), entries(op.sin)};
   const Tensor angles = entries(op.angles);
@@ -36,7 +39,8 @@ inline std::pair<Tensor, Tensor> turns_of(const dnn::rope& op, frame& f, ScalarT
 }
 
 inline plan plan_of(const dnn::rope& op, const setting& /*s*/) {
-  const auto run = [op, type = widened(common_type({op.q}))](frame& f, const tensors& /*saved*/) {
+  const auto run = [op, type = op.angles ? widened(common_type({op.q})) : common_type({op.q, op.cos})](
+                       frame& f, const tensors& /*saved*/) {
     const auto [cos, sin] = turns_of(op, f, type);
     for (const auto& [from, to] : {std::pair{op.q, op.q_out}, {op.k, op.k_out}}) {
       if (!from) continue;

@@ -126,7 +126,11 @@ inline plan plan_of(const dnn::pointwise& op, const setting& /*s*/) {
   std::vector<tensor> all = op.inputs;
   all.insert(all.end(), outputs.begin(), outputs.end());
   const bool is_single = op.steps.size() == 1 && rounds_once(op.steps[0]);
-  const ScalarType type = is_single ? common_type(all) : type_of(op.arithmetic());
+  // Products only add up relative errors, so a gate such as silu(a) * b can stay in its own type, as models have it.
+  const bool is_gate =
+      op.steps.size() == 2 && rounds_once(op.steps[0]) && op.steps[1].does == dnn::pointwise::mode::mul &&
+      op.steps[0].does >= dnn::pointwise::mode::relu_fwd && op.steps[0].does < dnn::pointwise::mode::relu_bwd;
+  const ScalarType type = is_single || is_gate ? common_type(all) : type_of(op.arithmetic());
   const auto run = [op, type](frame& f, const tensors& constants) {
     tensors values;
     for (const tensor& t : op.inputs) values.push_back(f(compact(t), type));

@@ -24,6 +24,7 @@ program listed(const std::string& arch) {
       {products});
   add({.variant = variant::a8w8, .m = 5, .n = 40, .k = 528, .tile = "64x64", .splits = 2}, {products, loads});
   add({.variant = variant::a8w8_blockscale, .m = 9, .n = 136, .k = 272, .tile = "64x128"}, {products, loads});
+  add({.variant = variant::a16w8_blockscale, .m = 9, .n = 136, .k = 272, .tile = "32x64"}, {products, loads});
   add({.variant = variant::a8wfp4, .m = 17, .n = 65, .k = 160, .tile = "32x64"}, {products, loads});
   add({.variant = variant::afp4wfp4, .m = 40, .n = 24, .k = 96, .tile = "64x64"}, {products, loads});
   add({.variant = variant::batched_afp4wfp4, .layout = "TT", .b = 2, .m = 3, .n = 18, .k = 288, .tile = "16x64"},

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "support/catch.hpp"
+#include "support/dnn/suite/versus.hpp"
 #include "support/files.hpp"
 
 using test::says;
@@ -10,7 +11,7 @@ namespace {
 
 constexpr const char* every_variant =
     "--variant a16w16,a8w8,a8w8_blockscale,a8wfp4,afp4wfp4,afp4wfp4_pre_quant,batched_bf16,batched_a8w8,"
-    "batched_afp4wfp4,batched_afp4wfp4_pre_quant,fp32,fp64";
+    "batched_afp4wfp4,batched_afp4wfp4_pre_quant,fp32,fp64,a8w8_per_token_scale,a16w8_blockscale,batched_a16wfp4";
 
 test::finished on_cpu(const std::string& command, const std::string& folder = ".") {
   return test::shell("cd '" + folder + "'; " BENCH_BIN "/bench-" + command + " --device cpu --repeat 1 --cache warm");
@@ -34,7 +35,7 @@ std::string shapes_in(const std::string& csv) {
 TEST_CASE("every variant and layout runs on the CPU, and is checked") {
   const test::finished run = on_cpu(std::string{"gemm --shape 5 9 160 --layout TN,TT,NN,NT "} + every_variant);
   CHECK(run.code == 0);
-  CHECK_THAT(run.out, says("check: 48 passed"));
+  CHECK_THAT(run.out, says("check: 60 passed"));
 }
 
 TEST_CASE("sizes from a pipe are refused for that reason") {
@@ -76,6 +77,15 @@ TEST_CASE("aiter's flags give aiter's shapes") {
       {"gemm --variant batched_bf16 --shape 1 2 3", "b=16 m=1 n=2 k=3 ", 1},
       {"gemm --variant batched_bf16 --shape 4 1 2 3 --shape 1 2 3 -B 4", "b=4 m=1 n=2 k=3 ", 1},
       {"attention -b 2 -hq 16 -sq 64 -d 96 -causal True", "b=2 hq=16 hk=16 sq=64 sk=64 d=96 dv=96 causal=true ", 1},
+      {"attention --model llama3-8B -sq 1024", "sq=1024 sk=1024 d=128 dv=128 causal=true ", 1},
+      {"attention --model llama3-8B -causal false", "b=8 hq=32 hk=8 sq=1024 sk=4096 d=128 dv=128 causal=false ", 1},
+      {"attention -hq 2 -sq 64 -fp8", "dtype=fp8 b=1 hq=2 hk=2 sq=64 sk=64 d=128 dv=128 causal=true ", 2},
+      {"attention -fn fwd_varlen -equal_seqlens -sq 8 -impl default -test_mode", "causal=true engine=", 1},
+      {"gemm -m 3 -n 5 -k 9 --dtype fp32 --pipeline v3 --arch gfx942", "variant=fp32 layout=TN m=3 n=5 k=9 ", 1},
+      {"gemm --model llama3-70B -tp 8 --layer qkv -M 2 --no-bias",
+       "no_bias=true layout=TN layer=llama3-70B qkv m=2 n=1280 k=8192 ", 1},
+      {"gemm --model llama3-8B --layer all -M 2", "lm_head m=2 n=128256 k=4096 ", 5},
+      {"gemm --model deepseek-V3 -tp 8 --layer qkv -M 2", "kv_b m=2 n=4096 k=512 ", 4},
       {"attention --model deepseek-V3 -tp 8", "b=64 hq=16 hk=16 sq=1 sk=8192 d=192 dv=128 ", 7},
       {"attention -fn bwd_varlen -sq 40", "mode=bwd dtype=bf16 label=llama3-8B b=1 hq=32 hk=8 sq=40 ", 1},
   }));
@@ -104,6 +114,11 @@ TEST_CASE("bad input to bench-gemm or bench-attention exits with 2 and the cause
       {"gemm --metric speed", "time, throughput, bandwidth"},
       {"gemm --print_vgpr --arch gfx9", "gfx90a, gfx942"},
       {"gemm --model-configs absent.json", "absent.json"},
+      {"gemm --model llama3-8B --layer qkv,otu", "'otu' is not one of"},
+      {"gemm --model llama3-8B --model-key head_dim=64", "needs --model-configs"},
+      {"gemm --shuffle", "python -m bench_gpu"},
+      {"attention -impl fav3_fp8", "-impl selects one of aiter's own implementations"},
+      {"attention -fp8 -mode bwd", "no backward pass"},
       {"attention -hq 6 -hk 4", "4 does not divide 6"},
       {"attention -sq 8 -hk 0", "hk must be at least 1"},
       {"attention --model llama3-8B -tp 3", "does not divide"},
@@ -130,6 +145,40 @@ TEST_CASE("a bare -o saves a CSV file in the working folder") {
   CHECK_THAT(test::contents_of(folder / "bench-gemm.csv"), says("a16w16"));
   CHECK(on_cpu("gemm -o=named.csv --shape 2 3 4", folder.path()).code == 0);
   CHECK_THAT(test::contents_of(folder / "named.csv"), says("a16w16"));
+}
+
+TEST_CASE("attention's -o names a folder, unless it ends in .csv") {
+  const test::temporary_folder folder;
+  for (const std::string name : {"runs/first", "named.csv"})
+    CHECK(on_cpu("attention -hq 1 -sq 2 -d 4 -metric -o " + name, folder.path()).code == 0);
+  CHECK_THAT(test::contents_of(folder / "runs/first/bench-attention.csv"), says("bf16"));
+  CHECK_THAT(test::contents_of(folder / "named.csv"), says("bf16"));
+}
+
+TEST_CASE("an activation and attention in FP8 are checked") {
+  CHECK_THAT(on_cpu("gemm --shape 3 5 8 --activation gelu,silu,relu --no-bias").out, says("check: 3 passed"));
+  CHECK_THAT(on_cpu("attention -hq 2 -sq 9 -d 16 --dtype fp8").out, says("check: 2 passed"));
+}
+
+TEST_CASE("several engines end with their wins, ties, losses, geometric mean and worst shape") {
+  std::vector<bench::result> results;
+  const auto add = [&results](int m, double speed, const char* verdict) {
+    results.emplace_back().params = {{"m", m}, {"engine", "blaslt"}};
+    bench::result& own = results.emplace_back();
+    own.params = {{"m", m}, {"engine", "mine"}};
+    own.figures = {{"relative_speed", speed}};
+    if (verdict != nullptr) bench::set(own.figures, "verdict", verdict);
+  };
+  add(1, 4, "faster");
+  add(2, 0.5, "slower");
+  add(3, 1, "tied");
+  add(4, 8, nullptr);
+  add(5, 100, "faster");
+  results.back().status = bench::status::skipped;
+  CHECK_THAT(dnn::versus_summary(results),
+             says("mine over blaslt: wins 1, ties 1, losses 1, too few samples to tell 1, not compared 1; geometric "
+                  "mean 2.000; worst 0.500, at m=2\n") &&
+                 says("blaslt is the library's first choice"));
 }
 
 TEST_CASE("shapes come from a CSV file as a spreadsheet saves it") {
@@ -194,7 +243,11 @@ TEST_CASE("models come from aiter's file or from a config.json") {
   CHECK_THAT(on_cpu("gemm --model-configs a.json --model mine-1B -M 1 -tp 3 --list", folder.path()).out,
              says("fc1 m=1 n=134 k=96 ") && says("fc2 m=1 n=96 k=67 "));
   CHECK_THAT(on_cpu("gemm --model-configs a.json --model mine", folder.path()).err,
-             says("mine-2B has no intermediate_size"));
+             says("mine-2B has no intermediate_size: give it with --model-key intermediate_size=N"));
+  CHECK_THAT(
+      on_cpu("gemm --model-configs a.json --model mine-2B --model-key intermediate_size=6 -M 1 --list", folder.path())
+          .out,
+      says("fc1 m=1 n=12 k=8 "));
   std::filesystem::create_directory(folder / "Tiny");
   test::write_file(folder / "Tiny/config.json",
                    "\xef\xbb\xbf"

@@ -64,6 +64,8 @@ TEST_CASE("a model gives each operation its sizes", "[program]") {
   CHECK_THAT(cases_of("--op routing --model deepseek -M 5"), says("m=5 n=256 k=7168 topk=8"));
   CHECK_THAT(cases_of("--op experts --model deepseek -M 5 -tp 4"),
              says("m=5 n=1024 k=7168 experts=256 topk=8") && says("m=5 n=7168 k=512 experts=256 topk=8 scatter=true"));
+  CHECK_THAT(cases_of("--op rope --model glm47fp8-tp4 -T 5"),
+             says("s=5 kv_heads=8 group=12 d=128") && says("rotated=64"));
   CHECK_THAT(cases_of("--model llama3-8B -M 5"), says("softmax") && !says("experts"));
   CHECK_THAT(cases_of("--op routing --model all"), says("mixtral") && !says("llama"));
   CHECK_THAT(cases_of("--breakdown --model llama3-70B -tp 8 -S 100 -B 7"),
@@ -79,6 +81,8 @@ TEST_CASE("bad input exits with 2 and its cause", "[program]") {
       {"--breakdown", "needs --model"},
       {"--breakdown --model llama3-8B -M 4", "--m cannot go with --breakdown"},
       {"--breakdown --model llama3-8B -tp 3", "does not divide the 32 heads"},
+      {"--weights fp8", "--weights needs --breakdown"},
+      {"--op rmsnorm --quant fp8", "python -m bench_gpu"},
       {"--op gate", "'gate' is not one of"},
       {"--op softmax --topk 2", "--topk does not apply to softmax"},
       {"--op rope --shape 4 4", "B S H D, not 2 numbers"},
@@ -98,33 +102,46 @@ TEST_CASE("bad input exits with 2 and its cause", "[program]") {
   }
 }
 
-TEST_CASE("a breakdown runs every kernel of a dense and of a sparse layer", "[program]") {
+TEST_CASE("a breakdown runs every kernel of a dense and of a sparse model", "[program]") {
   const test::temporary_folder folder;
-  const std::string common =
-      R"("hidden_size": 32, "intermediate_size": 48, "num_attention_heads": 4, "num_key_value_heads": 2)";
+  const std::string common = R"("hidden_size": 32, "intermediate_size": 48, "num_attention_heads": 4,
+      "num_key_value_heads": 2, "num_hidden_layers": 3, "vocab_size": 50)";
   test::write_file(folder / "models.json", R"({"tiny": {"dense": {)" + common + R"(}, "sparse": {)" + common +
                                                R"(, "num_expert": 4, "top_k": 3}}})");
   const std::string flags = "--breakdown --quick --model-configs " + folder / "models.json";
-  CHECK(checked_cases(flags + " --model tiny-dense") == 22);
-  CHECK_THAT(output_of(flags + " --model tiny-sparse"), says("tiny-sparse prefill, bf16, reference") &&
-                                                            says("tiny-sparse decode") && says("\ncombine ") &&
-                                                            !says("only "));
+  // Twelve kernels in a layer and four outside, for prefill and for two batches.
+  CHECK(checked_cases(flags + " --model tiny-dense -B 1,2 --weights fp8 --page 8") == 48);
+  CHECK_THAT(squeezed(output_of(flags + " --model tiny-sparse -tp 2")),
+             says("tiny-sparse prefill, bf16, reference") && says("tiny-sparse decode") &&
+                 says("\ncombine m=3 n=32 topk=3 3 reference") && says("\nlm_head m=3 n=25 k=32 1 reference") &&
+                 says("Communication between them is left out") && !says("incomplete"));
 }
 
-TEST_CASE("a breakdown gives each kernel's share and its distance from its roof", "[program]") {
-  const auto kernel = [](const std::string& name, double time_s, double flops, double bytes) {
+TEST_CASE("a breakdown takes each kernel's fastest engine, and ranks the kernels by the time that they lose",
+          "[program]") {
+  const auto kernel = [](const std::string& name, int count, const char* engine, double time_s, double flops,
+                         double bytes) {
     bench::result r;
-    r.params = {{"layer", "some decode: " + name}, {"dtype", "bf16"}, {"m", 3}, {"engine", "builtin"}};
+    r.params = {{"layer", "some decode: " + name},
+                {"dtype", "bf16"},
+                {"m", 3},
+                {"count", count},
+                {"tokens", 3},
+                {"engine", engine}};
     r.samples_s = {time_s};
     r.work = {.flops = flops, .bytes = bytes, .type = bench::dtype::bf16};
     r.roofs = {1e12, 100e12, "given"};
     return r;
   };
-  std::vector<bench::result> results{kernel("norm", 10e-6, 1e6, 8e6), kernel("fc1", 30e-6, 1.5e9, 3e6)};
+  std::vector<bench::result> results{kernel("norm", 4, "builtin", 10e-6, 1e6, 8e6),
+                                     kernel("fc1", 2, "builtin", 45e-6, 1.5e9, 3e6),
+                                     kernel("fc1", 2, "blaslt", 30e-6, 1.5e9, 3e6)};
   CHECK_THAT(squeezed(layers_suite::breakdown(results)),
-             says("norm m=3 10.0 25.0% 0.10 800.0 memory 80.0% 2.0\n") &&
-                 says("fc1 m=3 30.0 75.0% 50.00 100.0 compute 50.0% 15.0\n") && says("layer 40.0 57.5% 17.0\n"));
-  results[1].status = bench::status::oom;
-  results[1].reason = "no room";
-  CHECK_THAT(layers_suite::breakdown(results), says("oom: no room") && says("only 1 of its 2 kernels"));
+             says("fc1 m=3 2 blaslt 30.0 60.0% compute 50.0% 30.0 builtin 45.0\n"
+                  "norm m=3 4 builtin 10.0 40.0% memory 80.0% 8.0\n"
+                  "A step takes 0.1 ms: 30000 tokens/s. The roofline's bound is 0.062 ms: 48387 tokens/s."));
+  results[0].status = bench::status::oom;
+  results[0].reason = "no room";
+  CHECK_THAT(layers_suite::breakdown(results),
+             says("oom: no room") && says("only 1 of its 2 kernels") && !says("tokens/s"));
 }

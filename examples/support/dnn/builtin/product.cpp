@@ -26,9 +26,10 @@ arithmetic unscaled_arithmetic(dtype a, dtype b, const bench::device_info& devic
 int scale_depth(const matmul& op) {
   const index a = rows_of(op.a_scale) != 0 ? op.a_scale.depth : 0;
   const index b = rows_of(op.b_scale) != 0 ? op.b_scale.depth : 0;
-  const bool is_by_blocks = a == 128 && b == 128 && op.b_scale.rows % 128 == 0 && op.a.type != dtype::int8;
+  const bool is_by_blocks =
+      (a == 128 || !op.a_scale) && b == 128 && op.b_scale.rows % 128 == 0 && op.a.type != dtype::int8;
   if (!is_by_blocks && (a != 0 || b != 0)) throw bench::skip{"the built-in kernels scale whole rows, or blocks of 128"};
-  return static_cast<int>(a);
+  return static_cast<int>(b);
 }
 
 sliced_product::sliced_product(matmul op, int splits, int grain)

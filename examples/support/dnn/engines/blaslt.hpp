@@ -15,7 +15,7 @@ namespace dnn {
 enum class scale_form { per_row, per_128, per_128_by_128, per_32 };
 
 template <class Vendor>
-class blaslt final : public engine {
+class blaslt final : public library {
   using handle = BENCH_LT(Handle_t);
   using description = std::remove_pointer_t<BENCH_LT(MatmulDesc_t)>;
   using layout = std::remove_pointer_t<BENCH_LT(MatrixLayout_t)>;
@@ -25,24 +25,20 @@ class blaslt final : public engine {
   blaslt() { check(BENCH_LT(Create)(&handle_), "making a handle"); }
   ~blaslt() override { BENCH_LT(Destroy)(handle_); }
 
+  [[nodiscard]] const char* name() const override { return Vendor::name; }
+
   /// The library is column-major, so it computes the transpose of the result, and its A is our `b`.
-  prepared prepare(const operation& any) override {
+  std::vector<prepared> candidates(const operation& any, int most) override {
     const matmul& op = as_blas_product(any);
     if (op.quantise_a) throw bench::skip{std::string{Vendor::name} + " does not quantise its operands"};
     const layouts shapes{layout_of(op.b, op.c), layout_of(op.a, op.c), layout_of(op.c, op.c)};
     if (op.a.type == dtype::int8 && (op.c.type != dtype::int32 || op.bias || op.a_scale || op.b_scale))
       throw bench::skip{std::string{Vendor::name} + " multiplies int8 only into int32, with no scales and no bias"};
-    const heuristic best = choose(op, shapes);
-    const auto bind = [this, op, shapes, best](const addresses& at, void* workspace) -> launcher {
-      return [=, this, how = describe(op, at), a = at[op.b], b = at[op.a], c = at[op.c], one = factor(op, 1),
-              zero = factor(op, 0)](bench::stream s) {
-        check(BENCH_LT(Matmul)(handle_, how.get(), one.bytes, a, shapes.a.get(), b, shapes.b.get(), zero.bytes, c,
-                               shapes.c.get(), c, shapes.c.get(), &best.algo, workspace, best.workspaceSize,
-                               static_cast<typename Vendor::stream>(s.handle)),
-              "multiplying");
-      };
-    };
-    return {bind, best.workspaceSize, std::string{Vendor::name} + ", the first choice of its heuristic"};
+    std::vector<prepared> out;
+    for (const heuristic& one : suggestions(op, shapes, most))
+      out.push_back({binder(op, shapes, one), one.workspaceSize,
+                     std::string{Vendor::name} + ", the first choice of its heuristic"});
+    return out;
   }
 
   template <class Status>
@@ -72,6 +68,18 @@ class blaslt final : public engine {
   struct scalar {
     alignas(double) unsigned char bytes[sizeof(double)];
   };
+
+  decltype(prepared::bind) binder(const matmul& op, const layouts& shapes, const heuristic& chosen) {
+    return [this, op, shapes, chosen](const addresses& at, void* workspace) -> launcher {
+      return [=, this, how = describe(op, at), a = at[op.b], b = at[op.a], c = at[op.c], one = factor(op, 1),
+              zero = factor(op, 0)](bench::stream s) {
+        check(BENCH_LT(Matmul)(handle_, how.get(), one.bytes, a, shapes.a.get(), b, shapes.b.get(), zero.bytes, c,
+                               shapes.c.get(), c, shapes.c.get(), &chosen.algo, workspace, chosen.workspaceSize,
+                               static_cast<typename Vendor::stream>(s.handle)),
+              "multiplying");
+      };
+    };
+  }
 
   static dtype type_of_sums(const matmul& op) {
     return op.a.type == dtype::int8 ? dtype::int32 : arithmetic_of(op.c.type);
@@ -148,7 +156,7 @@ class blaslt final : public engine {
     return out;
   }
 
-  heuristic choose(const matmul& op, const layouts& shapes) {
+  std::vector<heuristic> suggestions(const matmul& op, const layouts& shapes, int most) {
     // The heuristic looks only at whether a pointer is null, and at its alignment.
     alignas(256) static char anywhere;
     addresses at;
@@ -162,14 +170,24 @@ class blaslt final : public engine {
     check(BENCH_LT(MatmulPreferenceSetAttribute)(made, BENCH_LT_CONSTANT(MATMUL_PREF_MAX_WORKSPACE_BYTES), &workspace,
                                                  sizeof workspace),
           "asking for a kernel");
-    heuristic best{};
-    int found = 0;
-    const auto code = BENCH_LT(MatmulAlgoGetHeuristic)(handle_, describe(op, at).get(), shapes.a.get(), shapes.b.get(),
-                                                       shapes.c.get(), shapes.c.get(), made, 1, &best, &found);
-    if (code != Vendor::success || found == 0)
+    const auto ask = [&](int count) {
+      std::vector<heuristic> all(static_cast<std::size_t>(count));
+      int found = 0;
+      const auto code =
+          BENCH_LT(MatmulAlgoGetHeuristic)(handle_, describe(op, at).get(), shapes.a.get(), shapes.b.get(),
+                                           shapes.c.get(), shapes.c.get(), made, count, all.data(), &found);
+      all.resize(code == Vendor::success ? static_cast<std::size_t>(found) : 0);
+      return all;
+    };
+    std::vector<heuristic> out = ask(1);
+    if (out.empty())
       throw bench::skip{std::string{Vendor::name} +
                         " has no kernel for these formats, sizes and layouts on this device"};
-    return best;
+    if (most == 1) return out;
+    Vendor::keep_sums_wide(made);
+    for (const heuristic& other : ask(most))
+      if (std::ssize(out) < most && !std::ranges::equal(other.algo.data, out[0].algo.data)) out.push_back(other);
+    return out;
   }
 
   handle handle_{};

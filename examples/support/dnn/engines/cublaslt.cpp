@@ -33,6 +33,14 @@ struct nvidia {
     }
   }
 
+  /// Some candidates add up slices of k in the result's type, and would fail the check.
+  static void keep_sums_wide(cublasLtMatmulPreference_t preference) {
+    const std::uint32_t mask = CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE;
+    blaslt<nvidia>::check(cublasLtMatmulPreferenceSetAttribute(preference, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
+                                                               &mask, sizeof mask),
+                          "asking for a kernel");
+  }
+
   static void set_bias_stride(cublasLtMatmulDesc_t d, index stride) {
     blaslt<nvidia>::set(d, CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE, stride);
   }
@@ -56,11 +64,11 @@ struct nvidia {
 
 }  // namespace
 
-opener find_cublaslt() {
-  return []() -> std::unique_ptr<engine> { return std::make_unique<blaslt<nvidia>>(); };
+library_opener find_cublaslt() {
+  return []() -> std::unique_ptr<library> { return std::make_unique<blaslt<nvidia>>(); };
 }
 
 }  // namespace dnn
 #else
-dnn::opener dnn::find_cublaslt() { return nullptr; }
+dnn::library_opener dnn::find_cublaslt() { return nullptr; }
 #endif

@@ -17,11 +17,11 @@ namespace {
 
 using bench::app::for_flag;
 
-opener find_blaslt(const bench::device_info& device) {
+library_opener find_blaslt(const bench::device_info& device) {
   return device.backend == "hip" ? find_hipblaslt() : device.backend == "cuda" ? find_cublaslt() : nullptr;
 }
 
-std::vector<std::string> own_engines() { return {"builtin", "blaslt", "blas", "reference"}; }
+std::vector<std::string> own_engines() { return {"builtin", "blaslt", "blaslt:tuned", "blas", "reference"}; }
 
 bool has(const std::vector<std::string>& names, const std::string& name) {
   return std::find(names.begin(), names.end(), name) != names.end();
@@ -175,7 +175,7 @@ std::unique_ptr<engine> open_engine(bench::context& ctx, const engine_choice& ch
   }
   if (on_cpu) throw bench::skip{"the " + choice.name + " engine needs a GPU: the CPU has blas and reference"};
   if (choice.name == "builtin") return builtin::open(ctx, choice.tiling, report);
-  if (const opener open = find_blaslt(device)) return open();
+  if (const library_opener open = find_blaslt(device)) return choice.name == "blaslt" ? open() : tuned(ctx, open());
   throw bench::skip{std::string{"this program was built without "} +
                     (device.backend == "hip" ? "hipBLASLt" : "cuBLASLt")};
 }

@@ -46,6 +46,9 @@ struct amd {
     }
   }
 
+  /// hipBLASLt has no such preference.
+  static void keep_sums_wide(hipblasLtMatmulPreference_t /*preference*/) {}
+
   static void set_bias_stride(hipblasLtMatmulDesc_t /*d*/, index /*stride*/) {
     throw bench::skip{"hipBLASLt has one bias for a whole batch"};
   }
@@ -72,11 +75,11 @@ struct amd {
 
 }  // namespace
 
-opener find_hipblaslt() {
-  return []() -> std::unique_ptr<engine> { return std::make_unique<blaslt<amd>>(); };
+library_opener find_hipblaslt() {
+  return []() -> std::unique_ptr<library> { return std::make_unique<blaslt<amd>>(); };
 }
 
 }  // namespace dnn
 #else
-dnn::opener dnn::find_hipblaslt() { return nullptr; }
+dnn::library_opener dnn::find_hipblaslt() { return nullptr; }
 #endif

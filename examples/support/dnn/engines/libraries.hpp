@@ -5,10 +5,24 @@
 
 namespace dnn {
 
-using opener = std::unique_ptr<engine> (*)();
+/// A library that has several kernels for a product.
+class library : public engine {
+ public:
+  [[nodiscard]] virtual const char* name() const = 0;
+  /// From one to `most`, of which the first is the library's own choice. Skips the case if there is none.
+  virtual std::vector<prepared> candidates(const operation& op, int most) = 0;
 
-opener find_hipblaslt();
-opener find_cublaslt();
+  prepared prepare(const operation& op) final { return candidates(op, 1).front(); }
+};
+
+/// An engine that times the library's candidates, in the cache mode of the case, and keeps the fastest.
+std::unique_ptr<engine> tuned(bench::context& ctx, std::unique_ptr<library> own);
+
+using opener = std::unique_ptr<engine> (*)();
+using library_opener = std::unique_ptr<library> (*)();
+
+library_opener find_hipblaslt();
+library_opener find_cublaslt();
 opener find_blas();
 
 /// How a column-major BLAS sees a matrix whose rows run along k.

@@ -92,7 +92,7 @@ bench::tolerance tolerance_of(const attention& op, dtype stored) {
   bench::tolerance t = tolerance_of_products(op.q.type, stored, op.keys() + op.q.dim(3));
   const double rounding = bench::epsilon_of(op.q.type) + 16 * bench::epsilon_of(arithmetic_of(op.q.type));
   t.relative += rounding;
-  t.of_typical += 8 * rounding;
+  t.of_typical += (is_fp8(op.q.type) ? 2 : 8) * rounding;
   return t;
 }
 

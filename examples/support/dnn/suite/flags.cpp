@@ -6,6 +6,8 @@
 #include <bench/report/detail/terminal.hpp>
 
 #include "reports.hpp"
+#include "spellings.hpp"
+#include "versus.hpp"
 
 namespace dnn {
 namespace {
@@ -13,40 +15,6 @@ namespace {
 using bench::app::field_settings;
 using bench::app::for_flag;
 using bench::app::plan;
-
-bool is_flag(const std::string& word) { return word.size() > 1 && word[0] == '-' && (std::isdigit(word[1]) == 0); }
-
-void respell(std::vector<std::string>& words, const aiter_suite& own) {
-  std::vector<std::string> out;
-  std::string shapes;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    std::string word = words[i];
-    const auto value_follows = [&] { return i + 1 < words.size() && !is_flag(words[i + 1]); };
-    const std::string name = is_flag(word) ? word.substr(0, word.find('=')) : "";
-    if (const auto known = own.spellings.find(name); known != own.spellings.end()) {
-      word.replace(0, name.size(), known->second);
-    } else if (name == "-print_vgpr" || name == "--print-vgpr") {
-      word = "--print_vgpr";
-    } else if (name == "--model_configs") {
-      word.replace(0, name.size(), "--model-configs");
-    } else if (name == "-o") {
-      const std::string given = word != name ? word.substr(3) : value_follows() ? words[++i] : own.csv_name;
-      word = "--csv=" + csv_path(given, own.csv_name);
-    } else if (!name.empty() && name[1] != '-' && name != "-h") {
-      word.insert(0, "-");
-    }
-    if (word != "--shape" && !word.starts_with("--shape=")) {
-      out.push_back(word);
-      continue;
-    }
-    std::string numbers = word.substr(std::min<std::size_t>(word.size(), 8));
-    while (value_follows()) bench::detail::append(numbers, ",", words[++i]);
-    if (numbers.empty()) throw bench::usage_error{"--shape needs its sizes"};
-    bench::detail::append(shapes, ";", numbers);
-  }
-  if (!shapes.empty()) out.push_back("--shape=" + shapes);
-  words = out;
-}
 
 void add_engine_flags(bench::app::suite& suite) {
   suite.add_own_flag(
@@ -68,10 +36,13 @@ void behave_like_aiter(bench::app::suite& suite, aiter_suite own, const std::str
   suite.defaults.cache = bench::cache::rotate;
   suite.defaults.init = bench::init::normal();
   suite.defaults.budget = bench::seconds{0.1};
-  suite.summary += " A flag also works with one dash, and -o [FILE] is --csv, by default " + own.csv_name + ".";
+  suite.summary += " A flag also works with one dash, and -o [" +
+                   std::string{own.saves_in_folder ? "FOLDER|FILE.csv" : "FILE"} + "] is --csv, by default " +
+                   own.csv_name + ".";
   if (!shape_help.empty()) suite.add_own_flag({"shape", "Sizes, with spaces between; it may be repeated", shape_help});
   suite.add_own_flag({"model", "A model, a family, a list with commas, or all", "NAME"});
   suite.add_own_flag({"model-configs", "Models from aiter's model_configs.json or a Hugging Face config.json", "FILE"});
+  suite.add_own_flag({"model-key", "Keys that --model-configs lacks, or has wrong, with commas between", "KEY=VALUE"});
   suite.add_own_flag({"tp", "Take one GPU's share of a model that is split over so many", "N"});
   suite.add_own_flag(
       {"metric", "End with a table of this one figure, with a column for each engine", "time|throughput|bandwidth"});
@@ -81,11 +52,17 @@ void behave_like_aiter(bench::app::suite& suite, aiter_suite own, const std::str
   suite.add_own_flag(
       {"arch", "With --print_vgpr, compile for this architecture, which needs no GPU", "gfx942|sm_90|..."});
   add_engine_flags(suite);
+  suite.conclude = versus_summary;
   suite.respell = [own](std::vector<std::string>& words) { respell(words, own); };
   suite.prepare = [own = std::move(own)](bench::app::suite& s, const field_settings& given,
                                          const std::string& device) -> std::optional<int> {
-    if (given.contains("arch") && !given.contains("print_vgpr")) throw bench::usage_error{"--arch needs --print_vgpr"};
-    if (given.contains("metric")) s.conclude = for_flag("metric", [&] { return metric_table(given.at("metric")); });
+    if (given.contains("arch") && !given.contains("print_vgpr"))
+      tell("--arch applies only to --print_vgpr: kernels that run are compiled for the device");
+    if (given.contains("metric"))
+      s.conclude = [table = for_flag("metric", [&] { return metric_table(given.at("metric")); })](const auto& results) {
+        const std::string summary = versus_summary(results);
+        return table(results) + (summary.empty() ? "" : "\n") + summary;
+      };
     configure_engines(engine_settings_of(given));
     s.inputs = plugin_paths();
     const bench::device_info any = device_like("gfx942");
@@ -93,9 +70,8 @@ void behave_like_aiter(bench::app::suite& suite, aiter_suite own, const std::str
       own.problem_of(c.params, any);
       if (own.tiling_of) own.tiling_of(c.params);
     }
-    if (given.contains("model-configs"))
-      for (const model& m : models_asked_for({any, false, false, given}))
-        std::fputs(bench::detail::terminal_text(m.description(), "\n").c_str(), stderr);
+    for (const model& m : models_asked_for({any, false, false, given}))
+      std::fputs(bench::detail::terminal_text(m.description(), "\n").c_str(), stderr);
     if (!given.contains("print_vgpr")) return std::nullopt;
     print_resources(s, own, given, device);
     return 0;
@@ -103,11 +79,13 @@ void behave_like_aiter(bench::app::suite& suite, aiter_suite own, const std::str
 }
 
 std::vector<model> models_asked_for(const plan& p) {
+  if (p.has("model-key") && !p.has("model-configs")) throw bench::usage_error{"--model-key needs --model-configs"};
   if (!p.has("model") && !p.has("model-configs")) return {};
   if (p.has("shape")) throw bench::usage_error{"--shape and --model both give the sizes: use one of them"};
-  const std::vector<model> among =
-      p.has("model-configs") ? for_flag("model-configs", [&] { return read_models(p.given.at("model-configs")); })
-                             : known_models();
+  const auto read = [&p] {
+    return read_models(p.given.at("model-configs"), p.has("model-key") ? p.given.at("model-key") : "");
+  };
+  const std::vector<model> among = p.has("model-configs") ? for_flag("model-configs", read) : known_models();
   return p.has("model") ? for_flag("model", [&] { return choose_models(among, p.given.at("model")); }) : among;
 }
 

@@ -17,6 +17,8 @@ struct aiter_suite {
   std::function<problem(const bench::record& params, const bench::device_info&)> problem_of;
   /// The tiling that a case requests of `builtin`.
   std::function<builtin::tiling(const bench::record& params)> tiling_of = {};
+  /// Whether -o NAME is a folder, unless NAME ends in .csv.
+  bool saves_in_folder = false;
 };
 
 /// Adds --shape, --model, --model-configs, -tp, --metric, -o, --print_vgpr and --arch, and has every case validated

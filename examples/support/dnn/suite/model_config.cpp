@@ -5,53 +5,36 @@
 #include <algorithm>
 #include <bench/app/values.hpp>
 
+#include "model_families.hpp"
+
 namespace dnn {
 namespace {
 
 using bench::json;
 
-/// What a family's class takes for the keys that a config leaves out.
-struct model_family {
-  /// Its values of `model_type`, with spaces between.
-  const char* types;
-  /// 0: as many as the query heads. -1: they differ from layer to layer.
-  index kv_heads = 0;
-  /// 0: the hidden size over the heads.
-  index head_dim = 0;
-  /// The share of a head that RoPE rotates.
-  double rotary = 1;
-  bool gated = true;
-  /// Whether every layer has experts, unless `mlp_only_layers` or `decoder_sparse_step` says otherwise.
-  bool is_all_sparse = false;
-  /// In latent attention: the part of a key that is not rotated, and the size of a value. 64 more are rotated.
-  index unrotated = 0;
-  index value_dim = 0;
-};
+/// A member of an object, or null.
+const json& member(const json& object, const char* key) {
+  static const json absent;
+  return object.contains(key) ? object[key] : absent;
+}
 
-constexpr model_family model_families[] = {
-    {"llama phi3"},
-    {"llama4_text minimax_m2", 8, 128},
-    {"mistral mixtral phimoe", 8},
-    {"qwen2", 32},
-    {"qwen3 qwen3_vl_text", 32, 128},
-    {"qwen2_moe qwen3_vl_moe_text", 16, 0, 1, true, true},
-    {"qwen3_moe", 4, 0, 1, true, true},
-    {"qwen3_5_text", 4, 256, 0.25},
-    {"qwen3_next qwen3_5_moe_text", 2, 256, 0.25, true, true},
-    {.types = "deepseek_v2 deepseek_v3 deepseek_v32 kimi_k2", .unrotated = 128, .value_dim = 128},
-    {.types = "kimi_linear", .rotary = 0, .unrotated = 128, .value_dim = 128},
-    {.types = "glm_moe_dsa", .unrotated = 192, .value_dim = 256},
-    {"deepseek_v4", 1, 512, 0.125},
-    {"glm glm4", 2, 128, 0.5},
-    {"glm4_moe", 8, 0, 0.5},
-    {"gemma", 16, 256},
-    {"gemma2 gemma3_text gemma4_text", 4, 256},
-    {"phi nemotron", 0, 0, 0.5, false},
-    {"falcon", 0, 0, 1, false},
-    {"gpt_oss", 8, 64},
-    {"nemotron_h", 8, 128, 0, false},
-    {"nemotron-nas", -1},
-};
+/// An entry of a list, or null.
+const json& item(const json& list, index place) {
+  static const json absent;
+  return list.is_array() && place < std::ssize(list) ? list[static_cast<std::size_t>(place)] : absent;
+}
+
+bool lists(const json& list, index number) { return list.is_array() && std::count(list.begin(), list.end(), number); }
+
+/// Counts a layer among those of its kind.
+template <class Layer>
+void tally(std::vector<Layer>& kinds, Layer one) {
+  for (Layer& kind : kinds) {
+    one.count = kind.count;
+    if (one == kind) return void(++kind.count);
+  }
+  kinds.emplace_back(one).count = 1;
+}
 
 class config_reader {
  public:
@@ -63,15 +46,18 @@ class config_reader {
   }
 
   model read() {
-    out_.hidden = size({"hidden_size", "n_embd", "d_model"});
-    if (out_.hidden == 0) throw bench::usage_error{fmt::format("{} has no hidden_size", out_.name)};
+    out_.hidden = out_.need(size({"hidden_size", "n_embd", "d_model"}), "hidden_size");
     if (known_ == nullptr && !type_.empty())
-      out_.notes.push_back(
-          fmt::format("the model_type '{}' is not known, so its keys are read as other families' are", type_));
-    out_.vocabulary = size({"vocab_size"});
-    out_.heads = size({"num_attention_heads", "n_head"});
-    if (out_.heads != 0) read_attention();
-    read_mlp();
+      note(fmt::format("the model_type '{}' is not known, so its keys are read as other families' are", type_));
+    out_.vocabulary = size_or_default("vocab_size", family().vocabulary, 0);
+    out_.tied = at("tie_word_embeddings").is_boolean() ? at("tie_word_embeddings") == true : family().tied;
+    const std::string activation = text("hidden_act") + text("mlp_hidden_act") + text("activation_function");
+    const bool suggests_no_gate = activation.starts_with("relu") || activation == "gelu" || activation == "gelu_new";
+    out_.gated = known_ != nullptr ? known_->gated : !suggests_no_gate;
+    read_experts();
+    read_layers();
+    if (fields_.contains("index_topk") || fields_.contains("sparse_attention_config"))
+      note("its sparse attention is taken as dense, and what selects the keys is left out");
     return out_;
   }
 
@@ -81,107 +67,232 @@ class config_reader {
     return known_ != nullptr ? *known_ : plain;
   }
 
-  [[nodiscard]] const json& at(const char* key) const {
-    static const json absent;
-    const auto found = fields_.find(key);
-    return found != fields_.end() ? *found : absent;
-  }
+  [[nodiscard]] const json& at(const char* key) const { return member(fields_, key); }
   [[nodiscard]] std::string text(const char* key) const {
     return at(key).is_string() ? at(key).get<std::string>() : "";
   }
 
+  void note(const std::string& what) {
+    if (std::ranges::count(out_.notes, what) == 0) out_.notes.push_back(what);
+  }
+
+  [[nodiscard]] index whole_number(const json& found, const char* key, index otherwise = 0) const {
+    if (found.is_null()) return otherwise;
+    const double x = found.is_number() ? found.get<double>() : -1;
+    if (x < 0 || x > 1 << 24 || x != std::floor(x))
+      throw bench::usage_error{fmt::format("{}: {} must be a whole number from 0 to 2^24, not {}", out_.name, key,
+                                           found.is_structured() ? found.type_name() : found.dump())};
+    return static_cast<index>(x);
+  }
+
   /// The first of the keys that is there and not null.
   [[nodiscard]] index size(std::initializer_list<const char*> keys, index otherwise = 0) const {
-    for (const char* key : keys) {
-      const json& found = at(key);
-      if (found.is_null()) continue;
-      const double x = found.is_number() ? found.get<double>() : -1;
-      if (x < 0 || x > INT32_MAX || x != std::floor(x))
-        throw bench::usage_error{fmt::format("{}: {} must be a whole number from 0 to 2^31 - 1, not {}", out_.name, key,
-                                             found.is_structured() ? found.type_name() : found.dump())};
-      return static_cast<index>(x);
-    }
+    for (const char* key : keys)
+      if (!at(key).is_null()) return whole_number(at(key), key);
     return otherwise;
   }
+  [[nodiscard]] index needed(const char* key) const { return out_.need(size({key}), key); }
 
   /// A key that is left out has its class's default, if that is not 0. One that is null follows from the other sizes.
   index size_or_default(const char* key, index of_class, index derived) {
     const bool is_default = !fields_.contains(key) && of_class != 0;
     const index found = size({key}, is_default ? of_class : derived);
-    if (is_default || (at(key).is_null() && known_ == nullptr))
-      out_.notes.push_back(fmt::format("{} is not given, and is taken as {}", key, found));
+    if (is_default || (at(key).is_null() && known_ == nullptr && found != 0))
+      note(fmt::format("{} is not given, and is taken as {}", key, found));
     return found;
   }
 
-  void read_attention() {
-    const bool is_latent = family().unrotated != 0 || fields_.contains("qk_nope_head_dim");
-    if (type_ == "falcon") {
-      const bool shares_one = at("new_decoder_architecture") != true && at("multi_query") != false;
-      out_.kv_heads = shares_one ? 1 : size({"num_kv_heads"}, out_.heads);
-    } else if (family().kv_heads >= 0) {
-      out_.kv_heads = size_or_default("num_key_value_heads", family().kv_heads, out_.heads);
+  void read_layers() {
+    const std::string pattern = text("hybrid_override_pattern");
+    const index listed = std::ssize(pattern) + std::ssize(at("layers_block_type"));
+    const index depth = listed != 0 ? listed : size({"num_hidden_layers", "n_layer", "num_layers"});
+    if (depth > 10000) throw bench::usage_error{fmt::format("{} has more than 10,000 layers", out_.name)};
+    // Without a depth, enough layers are read to meet every kind.
+    for (index i = 0; i < (depth != 0 ? depth : 60); ++i) {
+      if (listed != 0)
+        read_hybrid_layer(i < std::ssize(pattern) ? json(pattern.substr(static_cast<std::size_t>(i), 1))
+                                                  : item(at("layers_block_type"), i));
+      else if (type_ == "nemotron-nas")
+        read_searched_layer(item(at("block_configs"), i));
+      else
+        read_layer(i);
     }
-    if (is_latent) {
-      const index unrotated = size_or_default("qk_nope_head_dim", family().unrotated, 0);
-      out_.head_dim = unrotated + size_or_default("qk_rope_head_dim", 64, 0);
-      out_.value_dim = size_or_default("v_head_dim", family().value_dim, out_.head_dim);
-    } else {
-      const char* key = fields_.contains("attention_head_dim") ? "attention_head_dim" : "head_dim";
-      out_.head_dim = size_or_default(key, family().head_dim, out_.hidden / out_.heads);
-      out_.value_dim = size({"v_head_dim"}, out_.head_dim);
-    }
-    read_rotary(is_latent);
-    if (fields_.contains("global_head_dim") || fields_.contains("swa_head_dim"))
-      out_.notes.emplace_back("some layers have other heads, which are left out");
+    out_.has_depth = depth != 0;
+    if (out_.has_depth) return;
+    for (attention_layer& a : out_.attention) a.count = 1;
+    for (mlp_layer& m : out_.mlps) m.count = 1;
+    for (index* count : {&out_.sparse.count, &out_.recurrent.count}) *count = std::min<index>(*count, 1);
   }
 
-  void read_rotary(bool is_latent) {
+  void read_layer(index i) {
+    const std::string kind = attention_kind(i);
+    if (kind == "linear_attention") {
+      read_linear_attention();
+    } else {
+      if (kind != "full_attention" && kind != "sliding_attention" && kind != "chunked_attention")
+        note(fmt::format("layers of the type {} are taken as full attention", kind));
+      read_attention(kind);
+    }
+    if (has_experts(i))
+      ++out_.sparse.count;
+    else
+      tally(out_.mlps, {1, dense_size()});
+  }
+
+  /// In Nemotron-H a layer is only one of these.
+  void read_hybrid_layer(const json& kind) {
+    if (kind == "*" || kind == "attention") return read_attention("full_attention");
+    if (kind == "-" || kind == "mlp") return tally(out_.mlps, {1, dense_size()});
+    if (kind == "E" || kind == "moe") return void(++out_.sparse.count);
+    if (kind != "M" && kind != "mamba")
+      throw bench::usage_error{fmt::format("{} has a layer of the unknown kind {}", out_.name, kind.dump())};
+    const index inner = needed("mamba_num_heads") * needed("mamba_head_dim");
+    out_.recurrent = {out_.recurrent.count + 1, "Mamba",
+                      2 * (inner + needed("n_groups") * needed("ssm_state_size")) + needed("mamba_num_heads"), inner};
+  }
+
+  /// Llama-Nemotron's layers each have sizes of their own, and some have no attention.
+  void read_searched_layer(const json& block) {
+    const json& attention = member(block, "attention");
+    const json& mlp = member(block, "ffn");
+    if (member(attention, "replace_with_linear") == true || member(mlp, "replace_with_linear") == true)
+      note("the single matrices that replace some layers are left out");
+    if (const index group = whole_number(member(attention, "n_heads_in_group"), "n_heads_in_group"); group != 0) {
+      const index heads = needed("num_attention_heads");
+      const index head_dim = size({"head_dim"}, out_.hidden / heads);
+      tally(out_.attention, {1, heads, heads / group, head_dim, head_dim});
+    }
+    if (const json& factor = member(mlp, "ffn_mult"); factor.is_number() && factor > 0) {
+      const double inner = std::floor(2 * factor.get<double>() * static_cast<double>(out_.hidden) / 3);
+      tally(out_.mlps, {1, bench::ceil_div(whole_number(inner, "the size from ffn_mult"), 256) * 256});
+    }
+  }
+
+  /// As in `layer_types`.
+  [[nodiscard]] std::string attention_kind(index i) const {
+    if (const json& given = item(at("layer_types"), i); given.is_string()) return given;
+    if (lists(member(at("linear_attn_config"), "kda_layers"), i + 1)) return "linear_attention";
+    if (item(at("hybrid_layer_pattern"), i) == 1 ||
+        (at("use_sliding_window") == true && i >= size({"max_window_layers"})))
+      return "sliding_attention";
+    const index period = size({"sliding_window_pattern", "full_attention_interval"}, family().full_every);
+    return period != 0 && (i + 1) % period == 0 ? "full_attention" : family().between;
+  }
+
+  void read_linear_attention() {
+    out_.recurrent.name = "linear attention";
+    ++out_.recurrent.count;
+    if (const json& kimi = at("linear_attn_config"); kimi.is_object()) {
+      const index heads = whole_number(member(kimi, "num_heads"), "num_heads");
+      const index head_dim = whole_number(member(kimi, "head_dim"), "head_dim");
+      const index all = out_.recurrent.outputs = heads * head_dim;
+      // Queries, keys, values, the decay's low rank, a rate for each head, and the gate.
+      out_.recurrent.inputs =
+          3 * all + head_dim + heads + (member(kimi, "use_full_rank_gate") == true ? all : head_dim);
+      return;
+    }
+    const index heads = needed("linear_num_value_heads");
+    out_.recurrent.outputs = heads * needed("linear_value_head_dim");
+    out_.recurrent.inputs =
+        2 * (needed("linear_num_key_heads") * needed("linear_key_head_dim") + out_.recurrent.outputs + heads);
+  }
+
+  void read_attention(const std::string& kind) {
+    attention_layer a{1, size({"num_attention_heads", "n_head"}), 0, 0, 0};
+    if (a.heads == 0) return;
+    if (type_ == "falcon") {
+      const bool shares_one = at("new_decoder_architecture") != true && at("multi_query") != false;
+      a.kv_heads = shares_one ? 1 : size({"num_kv_heads"}, a.heads);
+    } else {
+      a.kv_heads = size_or_default("num_key_value_heads", family().kv_heads, a.heads);
+    }
+    a.has_gate = family().gates_attention || at("mla_use_output_gate") == true || at("attention_output_gate") == true;
+    if (family().unrotated != 0 || fields_.contains("qk_nope_head_dim")) {
+      a.unrotated = size_or_default("qk_nope_head_dim", family().unrotated, 0);
+      a.head_dim = a.unrotated + size_or_default("qk_rope_head_dim", 64, 0);
+      a.value_dim = size_or_default("v_head_dim", family().value_dim, a.head_dim);
+      a.rotates_last = true;
+      a.query_rank = size_or_default("q_lora_rank", family().query_rank, 0);
+      a.kv_rank = size_or_default("kv_lora_rank", 512, 0);
+      a.has_rope = family().rotary != 0;
+    } else {
+      read_heads(a, kind);
+    }
+    if (kind == "sliding_attention" || kind == "chunked_attention")
+      a.window = size_or_default(kind[0] == 's' ? "sliding_window" : "attention_chunk_size", family().window, 0);
+    tally(out_.attention, a);
+  }
+
+  void read_heads(attention_layer& a, const std::string& kind) {
+    const char* key = fields_.contains("attention_head_dim") ? "attention_head_dim" : "head_dim";
+    a.head_dim = size_or_default(key, family().head_dim, out_.hidden / a.heads);
+    if (kind == "sliding_attention") {
+      a.kv_heads = size({"swa_num_key_value_heads"}, a.kv_heads);
+    } else if (type_ == "gemma4_text") {
+      a.head_dim = size_or_default("global_head_dim", 512, a.head_dim);
+      a.keys_are_values = at("attention_k_eq_v") == true;
+      if (a.keys_are_values) a.kv_heads = size({"num_global_key_value_heads"}, a.kv_heads);
+    }
+    a.value_dim = size({"v_head_dim"}, a.head_dim);
+    a.query_rank = size({"q_lora_rank"});
+    a.out_rank = size({"o_lora_rank"});
+    a.out_groups = std::max<index>(size({"o_groups"}), 1);
+    a.keys_are_values = a.keys_are_values || a.out_rank != 0;
+    const auto of_share = static_cast<index>(rotary_share(kind) * static_cast<double>(a.head_dim));
+    a.unrotated = std::max<index>(a.head_dim - size({"qk_rope_head_dim", "rotary_dim"}, of_share), 0);
+    a.rotates_last = fields_.contains("qk_rope_head_dim");
+    a.has_rope = family().rotary != 0 && at("alibi") != true && a.unrotated < a.head_dim;
+  }
+
+  [[nodiscard]] double rotary_share(const std::string& kind) const {
     double share = family().rotary;
     const json& nested = at("rope_parameters");
-    for (const json* given : {&at("partial_rotary_factor"), &at("rotary_pct"),
-                              nested.contains("partial_rotary_factor") ? &nested["partial_rotary_factor"] : nullptr}) {
-      if (given == nullptr || given->is_null()) continue;
-      share = given->is_number() ? given->get<double>() : -1;
+    for (const json* given : {&at("partial_rotary_factor"), &at("rotary_pct"), &member(nested, "partial_rotary_factor"),
+                              &member(member(nested, kind.c_str()), "partial_rotary_factor")}) {
+      if (!given->is_null()) share = given->is_number() ? given->get<double>() : -1;
       if (share < 0 || share > 1)
         throw bench::usage_error{fmt::format("{}: the share of a head that is rotated must be from 0 to 1", out_.name)};
     }
-    const auto of_share = static_cast<index>(share * static_cast<double>(out_.head_dim));
-    const index rotated = size({"qk_rope_head_dim", "rotary_dim"}, is_latent ? 64 : of_share);
-    out_.unrotated =
-        family().rotary == 0 || at("alibi") == true ? out_.head_dim : std::max<index>(out_.head_dim - rotated, 0);
-    out_.rotates_last = is_latent || fields_.contains("qk_rope_head_dim");
+    return share;
   }
 
-  void read_mlp() {
-    const std::string activation = text("hidden_act") + text("mlp_hidden_act") + text("activation_function");
-    const bool suggests_no_gate = activation.starts_with("relu") || activation == "gelu" || activation == "gelu_new";
-    out_.gated = known_ != nullptr ? known_->gated : !suggests_no_gate;
-    const index given =
-        size({"intermediate_size", "ffn_hidden_size", "ffn_dim", "n_inner"}, type_ == "falcon" ? 4 * out_.hidden : 0);
-    out_.intermediate = given;
-    out_.experts = size({"n_routed_experts", "num_local_experts", "num_experts", "num_expert"});
-    if (out_.experts == 0) return;
+  [[nodiscard]] index dense_size() const {
+    return size({"intermediate_size_mlp", "dense_intermediate_size", "intermediate_size", "ffn_hidden_size", "ffn_dim",
+                 "n_inner"},
+                type_ == "falcon" ? 4 * out_.hidden : 0);
+  }
 
+  void read_experts() {
+    expert_layer& e = out_.sparse;
+    e.experts = size({"n_routed_experts", "num_local_experts", "num_experts", "num_expert"});
+    if (e.experts == 0) return;
     // In a Hugging Face config, top_k is a setting of sampling.
-    out_.top_k =
-        size({"num_experts_per_tok", "num_experts_per_token", "top_k_experts", "experts_per_token", "moe_top_k"},
-             type_.empty() ? size({"top_k"}) : 0);
-    out_.expert_intermediate = size({"moe_intermediate_size"}, given);
-    out_.expert_hidden = size({"moe_latent_size", "routed_expert_hidden_size"});
-    const index dense =
-        size({"intermediate_size_mlp", "dense_intermediate_size"}, at("moe_intermediate_size").is_null() ? 0 : given);
-    out_.has_both_mlps = dense != 0 && has_dense_layers();
-    out_.intermediate = out_.has_both_mlps ? dense : out_.expert_intermediate;
+    e.top_k = size({"num_experts_per_tok", "num_experts_per_token", "top_k_experts", "experts_per_token", "moe_top_k"},
+                   type_.empty() ? size({"top_k"}) : 0);
+    e.size = size({"moe_intermediate_size", "intermediate_size"});
+    e.latent = size({"moe_latent_size", "routed_expert_hidden_size"});
+    e.shared_size =
+        size({"shared_expert_intermediate_size", "moe_shared_expert_intermediate_size", "shared_intermediate_size"},
+             size({"n_shared_experts", "num_shared_experts"}, type_ == "llama4_text" ? 1 : 0) * e.size);
+    if (type_ == "gemma4_text") e.shared_size = dense_size();
   }
 
-  [[nodiscard]] bool has_dense_layers() const {
-    const auto lists = [this](const char* key, const json& item) {
-      return at(key).is_array() && std::count(at(key).begin(), at(key).end(), item) != 0;
-    };
-    if (family().is_all_sparse) return !at("mlp_only_layers").empty() || size({"decoder_sparse_step"}) > 1;
-    if (type_ == "nemotron_h")
-      return text("hybrid_override_pattern").find('-') != std::string::npos || lists("layers_block_type", "mlp");
-    return lists("moe_layer_freq", 0) || (at("first_k_dense_replace") != 0 && at("interleave_moe_layer_step") != 1);
+  bool has_experts(index i) {
+    if (out_.sparse.experts == 0) return false;
+    if (const json& given = item(at("mlp_layer_types"), i); given.is_string()) return given != "dense";
+    if (at("moe_layer_freq").is_array()) return item(at("moe_layer_freq"), i) != 0;
+    if (at("moe_layers").is_array()) return lists(at("moe_layers"), i);
+    // Without a depth, Llama 4 gets both kinds of layer if the file gives the size of each.
+    const bool shows_both = fields_.contains("intermediate_size_mlp") && !fields_.contains("num_hidden_layers");
+    const index interleave = size_or_default("interleave_moe_layer_step",
+                                             type_ != "llama4_text" ? 0
+                                             : shows_both           ? 2
+                                                                    : 1,
+                                             0);
+    const auto divides = [](index step, index x) { return step == 0 || x % step == 0; };
+    return i >= size_or_default("first_k_dense_replace", family().dense_layers, 0) &&
+           !lists(at("mlp_only_layers"), i) && divides(size({"moe_layer_freq"}), i) &&
+           divides(size({"decoder_sparse_step"}, interleave), i + 1);
   }
 
   const json& fields_;

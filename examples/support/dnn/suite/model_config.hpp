@@ -3,7 +3,7 @@
 
 #include <bench/report/json.hpp>
 
-#include "models.hpp"
+#include "model.hpp"
 
 namespace dnn {
 

@@ -29,43 +29,67 @@ std::string name_of_config(const std::filesystem::path& path) {
   return repository.starts_with("models--") ? repository.substr(repository.rfind("--") + 2) : repository;
 }
 
-/// aiter's file has no head sizes, and hidden / heads is wrong for several of its models. It also counts the gate in
-/// the intermediate size of its tp4 and ep4 models.
-void complete_from_known(model& m) {
+/// aiter's file has no head sizes or depths, and hidden / heads is wrong for several of its models. It also
+/// counts the gate in the intermediate size of its tp4 and ep4 models.
+void complete_from_known(model& m, const json& fields) {
   for (const model& known : known_models()) {
     if (plain_name(known.name) != plain_name(m.name) || known.hidden != m.hidden) continue;
-    if (m.name.ends_with("p4") && m.intermediate == 2 * known.intermediate) {
-      m.intermediate = known.intermediate;
-      if (m.experts != 0) m.expert_intermediate = known.expert_intermediate;
+    const index given = m.mlps.empty() ? m.sparse.size : m.mlps[0].size;
+    const index own = known.mlps.empty() ? known.sparse.size : known.mlps[0].size;
+    const attention_layer& a = known.attention[0];
+    const bool has_its_heads =
+        m.attention.empty() || (m.attention[0].heads == a.heads && m.attention[0].kv_heads == a.kv_heads);
+    if (given != own && !(m.name.ends_with("p4") && given == 2 * own)) continue;
+    if (!has_its_heads || fields.contains("head_dim") || m.has_depth) continue;
+    const model read = std::exchange(m, known);
+    m.name = read.name;
+    if (read.vocabulary != 0) m.vocabulary = read.vocabulary;
+    if (read.sparse.experts != 0) {
+      m.sparse.experts = read.sparse.experts;
+      m.sparse.top_k = read.sparse.top_k;
+      if (m.sparse.size == 0) m.sparse.size = given;
     }
-    if (m.head_dim != m.hidden / known.heads) continue;
-    m.head_dim = known.head_dim;
-    m.value_dim = known.value_dim;
-    m.unrotated = known.unrotated;
-    m.rotates_last = known.rotates_last;
-    std::erase_if(m.notes, [](const std::string& note) { return note.starts_with("head_dim"); });
+    m.notes = {"its head sizes and its layers are those of the built-in model of this name"};
   }
 }
 
-std::vector<model> models_in(const json& whole, const std::filesystem::path& path) {
+/// "KEY=VALUE,..." as an object. A value that is not JSON is text.
+json keys_in(const std::string& text) {
+  json out = json::object();
+  for (const std::string& setting : text.empty() ? std::vector<std::string>{} : bench::app::split(text, ',')) {
+    const std::size_t equals = setting.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      throw bench::usage_error{fmt::format("--model-key takes KEY=VALUE, not '{}'", setting)};
+    const json value = json::parse(setting.substr(equals + 1), nullptr, false);
+    out[setting.substr(0, equals)] = value.is_discarded() ? json(setting.substr(equals + 1)) : value;
+  }
+  return out;
+}
+
+std::vector<model> models_in(const json& whole, const std::filesystem::path& path, const json& keys) {
   if (!whole.is_object()) throw bench::usage_error{fmt::format("it must be a JSON object, not {}", whole.type_name())};
   json own = whole.contains("text_config") && whole["text_config"].is_object() ? whole["text_config"] : whole;
   if (own.contains("hidden_size") || own.contains("model_type")) {
-    if (whole.contains("model_type") && !own.contains("model_type")) own["model_type"] = whole["model_type"];
-    return {model_in(own, name_of_config(path))};
+    for (const char* key : {"model_type", "tie_word_embeddings"})
+      if (whole.contains(key) && !own.contains(key)) own[key] = whole[key];
+    own.update(keys);
+    model one = model_in(own, name_of_config(path));
+    one.is_config = true;
+    return {one};
   }
   std::vector<model> out;
   for (const auto& family : whole.items()) {
     if (!family.value().is_object()) continue;
-    for (const auto& size : family.value().items())
-      if (size.value().is_object()) out.push_back(model_in(size.value(), family.key() + "-" + size.key()));
+    for (const auto& size : family.value().items()) {
+      if (!size.value().is_object()) continue;
+      json fields = size.value();
+      fields.update(keys);
+      out.push_back(model_in(fields, family.key() + "-" + size.key()));
+      complete_from_known(out.back(), fields);
+    }
   }
   if (out.empty())
     throw bench::usage_error{"it has no model: there is no hidden_size, at the top or under a family and a size"};
-  for (model& m : out) {
-    m.has_both_mlps = false;  // aiter runs one pair of projections
-    complete_from_known(m);
-  }
   return out;
 }
 
@@ -82,57 +106,33 @@ json parse_config(const std::string& text) {
 
 }  // namespace
 
-index model::need(index model::* size, const char* key) const {
-  if (this->*size == 0) throw bench::usage_error{fmt::format("the model {} has no {}", name, key)};
-  return this->*size;
-}
-
-std::string model::description() const {
-  std::string out = fmt::format("{}: hidden size {}", name, hidden);
-  if (heads != 0)
-    out += fmt::format("; {} heads and {} KV heads of {}, with {} rotated and values of {}", heads, kv_heads, head_dim,
-                       head_dim - unrotated, value_dim);
-  const char* gate = gated ? "gated" : "with no gate";
-  if (intermediate != 0 && (experts == 0 || has_both_mlps || intermediate != expert_intermediate))
-    out += fmt::format("; MLP of {}, {}", intermediate, gate);
-  if (experts != 0)
-    out += fmt::format("; {} of {} experts of {} on {}, {}", top_k, experts, expert_intermediate, expert_input(), gate);
-  if (vocabulary != 0) out += fmt::format("; vocabulary {}", vocabulary);
-  for (const std::string& note : notes) out += "\n  note: " + note;
-  return out + "\n";
-}
-
-std::pair<index, index> model::heads_of_one(index degree) const {
-  const index all = need(&model::heads, "num_attention_heads");
-  const index shared = need(&model::kv_heads, "num_key_value_heads");
-  if (all % shared != 0)
-    throw bench::usage_error{
-        fmt::format("the {} heads of {} are not a multiple of its {} KV heads", all, name, shared)};
-  if (all % degree != 0 || (shared % degree != 0 && degree % shared != 0))
-    throw bench::usage_error{
-        fmt::format("-tp {} does not divide the {} heads and {} KV heads of {}", degree, all, shared, name)};
-  return {all / degree, bench::ceil_div(shared, degree)};
-}
-
-/// The published models. A row that ends in tp4 or ep4 is one GPU's share of the experts' layers.
+/// The published models. A row that ends in tp4 or ep4 has one GPU's share of the experts, and no dense layers.
 std::vector<model> known_models() {
+  const attention_layer glm{92, 96, 8, 128, 128, 64};
+  const attention_layer kimi{61, 64, 64, 192, 128, 128, true, 1536, 512};
   return {
-      {"llama3-8B", 4096, 14336, 32, 8, 128, 128, 128256},
-      {"llama3-70B", 8192, 28672, 64, 8, 128, 128, 128256},
-      {"llama3-405B", 16384, 53248, 128, 8, 128, 128, 128256},
-      {"mixtral-7B", 4096, 14336, 32, 8, 128, 128, 32000, 8, 2, 14336},
-      {"mixtral-22B", 6144, 16384, 48, 8, 128, 128, 32000, 8, 2, 16384},
-      {"deepseek-V3", 7168, 18432, 128, 128, 192, 128, 129280, 256, 8, 2048, 128, true},
-      {"glm47fp8-tp4", 5120, 384, 96, 8, 128, 128, 151552, 160, 8, 384, 64},
-      {"glm47fp8-ep4", 5120, 1536, 96, 8, 128, 128, 151552, 40, 2, 1536, 64},
-      {"kimik25-tp4", 7168, 512, 64, 64, 192, 128, 163840, 384, 8, 512, 128, true},
-      {"kimik25-ep4", 7168, 2048, 64, 64, 192, 128, 163840, 96, 2, 2048, 128, true},
+      {"llama3-8B", 4096, 128256, {{32, 32, 8, 128, 128}}, {{32, 14336}}},
+      {"llama3-70B", 8192, 128256, {{80, 64, 8, 128, 128}}, {{80, 28672}}},
+      {"llama3-405B", 16384, 128256, {{126, 128, 8, 128, 128}}, {{126, 53248}}},
+      {"mixtral-7B", 4096, 32000, {{32, 32, 8, 128, 128}}, {}, {32, 8, 2, 14336}},
+      {"mixtral-22B", 6144, 32000, {{56, 48, 8, 128, 128}}, {}, {56, 8, 2, 16384}},
+      {"deepseek-V3",
+       7168,
+       129280,
+       {{61, 128, 128, 192, 128, 128, true, 1536, 512}},
+       {{3, 18432}},
+       {58, 256, 8, 2048, 2048}},
+      {"glm47fp8-tp4", 5120, 151552, {glm}, {}, {92, 160, 8, 384, 384}},
+      {"glm47fp8-ep4", 5120, 151552, {glm}, {}, {92, 40, 2, 1536, 1536}},
+      {"kimik25-tp4", 7168, 163840, {kimi}, {}, {61, 384, 8, 512, 512}},
+      {"kimik25-ep4", 7168, 163840, {kimi}, {}, {61, 96, 2, 2048, 2048}},
   };
 }
 
-std::vector<model> read_models(const std::string& path) {
+std::vector<model> read_models(const std::string& path, const std::string& keys) {
   const std::string text = sizes_text(path);
-  return bench::detail::reading(path, [&] { return models_in(parse_config(text), path); });
+  const json overrides = keys_in(keys);
+  return bench::detail::reading(path, [&] { return models_in(parse_config(text), path, overrides); });
 }
 
 std::vector<model> choose_models(const std::vector<model>& among, const std::string& names) {

@@ -7,7 +7,6 @@
 #include <bench/app/devices.hpp>
 #include <bench/report/table.hpp>
 #include <bench/rtc/cache.hpp>
-#include <filesystem>
 
 #include "support/dnn/builtin/program.hpp"
 
@@ -32,11 +31,6 @@ constexpr architecture architectures[] = {
 };
 
 }  // namespace
-
-std::string csv_path(const std::string& given, const std::string& name) {
-  std::error_code ignored;
-  return std::filesystem::is_directory(given, ignored) ? (std::filesystem::path{given} / name).string() : given;
-}
 
 std::function<std::string(const std::vector<bench::result>&)> metric_table(const std::string& metric) {
   const std::size_t chosen = bench::app::parse_choice(metric, {"time", "throughput", "bandwidth"});

@@ -1,12 +1,9 @@
-// What --metric, -o and --print_vgpr give.
+// What --metric and --print_vgpr give.
 #pragma once
 
 #include "flags.hpp"
 
 namespace dnn {
-
-/// `given`, or `name` inside it if it is a folder.
-std::string csv_path(const std::string& given, const std::string& name);
 
 /// A conclusion with a row for each shape and a column for each engine, in aiter's units.
 std::function<std::string(const std::vector<bench::result>&)> metric_table(const std::string& metric);
