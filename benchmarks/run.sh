@@ -23,6 +23,7 @@ model         gpu   bench-gemm                             model.sh
 decode        gpu   measure-dnn                            measure-dnn decode
 attention     gpu   measure-dnn,pytorch                    measure-dnn attention
 layers        gpu   measure-layers                         measure-layers
+step          gpu   cuda,bench-layers,pytorch,triton       step.py
 graph-public  gpu   bench-graph,graphs                     graphs.sh public
 graph-resnet  gpu   bench-graph,pytorch                    graphs.sh resnet
 graph-memory  gpu   bench-graph                            graphs.sh memory

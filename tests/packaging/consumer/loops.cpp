@@ -1,4 +1,3 @@
-// [plugin]
 #include <bench/dnn/plugin.hpp>
 
 class loops : public dnn::engine {
@@ -33,4 +32,3 @@ BENCH_ENGINE_PLUGIN([](bench::context& ctx, const std::string& /*variant*/) -> s
   if (ctx.device().info().backend != "cpu") throw bench::skip{"loops runs on the CPU"};
   return std::make_unique<loops>();
 });
-// [plugin]
