@@ -85,6 +85,14 @@ struct params {
   }
 };
 
+/// aiter's: prefill, attention across two sequences, and decoding.
+inline std::vector<params> default_workloads() {
+  return {{.b = 32, .sq = 256, .causal = true}, {.b = 8, .sq = 1024, .causal = true},
+          {.b = 1, .sq = 8192, .causal = true}, {.b = 8, .sq = 1024, .sk = 4096},
+          {.b = 64, .sq = 1, .sk = 1024},       {.b = 64, .sq = 1, .sk = 4096},
+          {.b = 64, .sq = 1, .sk = 8192}};
+}
+
 /// Both throw a `usage_error` for parameters that make no sense. The device gives the kind of FP8.
 dnn::problem problem_of(const params& given, const bench::device_info& device = {});
 dnn::builtin::tiling tiling_of(const params& p);

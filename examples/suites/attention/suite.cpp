@@ -31,17 +31,13 @@ std::vector<params> sized_workloads(const plan& p) {
   return out;
 }
 
-/// aiter's default workloads: prefill, attention across two sequences, and decoding.
 std::vector<params> workloads(const plan& p) {
   if (p.quick)
     return with_given_masks({{.b = 2, .hq = 4, .hk = 2, .sq = 150, .d = 64, .causal = true},
                              {.b = 2, .hq = 4, .hk = 1, .sq = 1, .sk = 700}},
                             p);
   if (p.has("sq") || p.has("sk")) return sized_workloads(p);
-  const std::vector<params> all{{.b = 32, .sq = 256, .causal = true}, {.b = 8, .sq = 1024, .causal = true},
-                                {.b = 1, .sq = 8192, .causal = true}, {.b = 8, .sq = 1024, .sk = 4096},
-                                {.b = 64, .sq = 1, .sk = 1024},       {.b = 64, .sq = 1, .sk = 4096},
-                                {.b = 64, .sq = 1, .sk = 8192}};
+  const std::vector<params> all = default_workloads();
   if (!p.has("causal") || has_heads(p)) return with_given_masks(all, p);
   // With a model's heads, -causal chooses among the workloads. aiter counts decoding as causal.
   std::vector<params> out;

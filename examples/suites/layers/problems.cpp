@@ -224,7 +224,9 @@ problem pointwise_problem(const params& p) {
     chain.steps.push_back({does, {a, b}});
     return chain.inputs.size() + chain.steps.size() - 1;
   };
-  for (std::size_t i = 0; i < terms; ++i) chain.inputs.push_back(out.input(type, dims));
+  // Each input of a gate is half of every row of fc1's result.
+  for (std::size_t i = 0; i < terms; ++i)
+    chain.inputs.emplace_back(out.input(type, {p.m, (p.op == op::gate ? 2 : 1) * p.n})).dims = dims;
   std::size_t result = 0;
   if (p.op == op::combine) {
     for (std::size_t i = 0; i < terms; ++i)

@@ -7,6 +7,12 @@ namespace {
 struct layer : dnn::execution {
   static constexpr auto name = "layer";
   layer(bench::context& ctx, const params& p) : execution{ctx, problem_of(p, ctx.device().info()), {p.engine}} {}
+
+  /// A step of many tokens keeps the GPU at its power limit, where its products take longer than in a burst.
+  static void adjust(bench::options& o, const params& p) {
+    const bool is_heavy = p.op == op::linear || p.op == op::experts || (p.op == op::attention && p.s > 1);
+    if (is_heavy && p.tokens >= 256 && !o.repeat && !o.sustain) o.sustain = bench::seconds{0.5};
+  }
 };
 
 /// What the tables of a breakdown leave out.
@@ -52,6 +58,7 @@ void bench_suite(bench::app::suite& suite) {
         return breakdown(results) + notes;
       };
       s.conclusion_only = true;
+      s.rivals.clear();  // engines cannot be measured in pairs under a sustained load
     }
     return common(s, given, device);
   };

@@ -36,6 +36,8 @@ program attentions(const std::string& arch) {
        .page = 16,
        .splits = 2},
       "attend_hopper");
+  all.push_back({problem_of({.dtype = element::fp8, .hq = 1, .sq = 20, .sk = 40, .d = 48}, small_device(arch)),
+                 {{"attend", {products()}}}});
   add({.dtype = element::fp32,
        .hq = 1,
        .sq = 18,
@@ -49,6 +51,8 @@ program attentions(const std::string& arch) {
       nullptr);
   add({.mode = pass::bwd, .hq = 2, .hk = 1, .sq = 37, .sk = 70, .d = 128, .causal = true, .varlen = true},
       "attend_hopper");
+  // The sums of such heads fill half of RDNA's registers.
+  if (arch.starts_with("gfx1")) add({.hq = 1, .sq = 17, .sk = 35, .d = 256}, "attend_hopper");
   // With so many keys, some weights are subnormal in fp16.
   if (arch == "gfx90a")
     add({.mode = pass::bwd, .dtype = element::fp16, .hq = 1, .sq = 16, .sk = 4096, .d = 16}, nullptr);
@@ -73,7 +77,7 @@ dnn::tensor listed_numbers(dnn::problem& p, const std::vector<double>& values) {
 
 program products_of_other_shapes(const std::string& arch) {
   using computing = dnn::convolution::computing;
-  std::vector<listed_problem> all(6, {{}, {}, {.m = 32, .n = 64}});
+  std::vector<listed_problem> all(7, {{}, {}, {.m = 32, .n = 64}});
   const auto on = [&](std::size_t i, dnn::operation op, const char* kernel) {
     all[i].problem.operations = {std::move(op)};
     all[i].rules[kernel] = {products()};
@@ -128,9 +132,20 @@ program products_of_other_shapes(const std::string& arch) {
      "grouped_gemm");
   p = &all[5].problem;
   on(5,
-     dnn::grouped_matmul_backward{p->input(dtype::bf16, {30, 9}), p->input(dtype::bf16, {30, 5}),
-                                  listed_numbers(*p, {1, 12, 12}), p->output(dtype::fp32, {3, 5, 9})},
+     dnn::grouped_matmul_backward{p->input(dtype::bf16, {30, 16}), p->input(dtype::bf16, {30, 5}),
+                                  listed_numbers(*p, {1, 12, 12}), p->output(dtype::fp32, {3, 5, 16})},
      "expert_gradients");
+  p = &all[6].problem;
+  on(6,
+     dnn::convolution{computing::w,
+                      image(*p, role::input, dtype::bf16, {19, 8, 5, 6}),
+                      image(*p, role::output, dtype::bf16, {24, 8, 3, 3}),
+                      image(*p, role::input, dtype::bf16, {19, 24, 5, 3}),
+                      {1, 1},
+                      {1, 2},
+                      {1, 1}},
+     "convolve");
+  all[6].rules["convolve"].push_back(in_a_loop({"wide loads", wide_loads().amd, R"(cp\.async)"}));
   return program_of("convolution and grouped products", arch, all);
 }
 

@@ -55,7 +55,8 @@ void exercise(host::kernel& k, progress& state, const dnn::operation& op, const 
                v.doubt.c_str());
 }
 
-/// Adds the files of a step's source that are new, and its config and kernel inside a namespace.
+}  // namespace
+
 void add_source(std::string& whole, std::set<std::string>& seen, const std::string& text, const std::string& space) {
   const std::size_t entry = text.rfind("#line 1 \"");
   for (std::size_t start = 0; start < entry;) {
@@ -67,8 +68,6 @@ void add_source(std::string& whole, std::set<std::string>& seen, const std::stri
   }
   whole += "namespace " + space + " {\n" + text.substr(entry) + "}\n";
 }
-
-}  // namespace
 
 bench::device_info small_device(const std::string& arch) {
   bench::device_info device = dnn::device_like(arch == "sm_89" ? "sm_80" : arch);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "../list.hpp"
 #include "support/dnn/builtin/program.hpp"
@@ -20,6 +21,9 @@ struct listed_problem {
 
 /// What the problems are lowered for. It has few compute units, so that small sizes take the paths of large ones.
 bench::device_info small_device(const std::string& arch);
+
+/// Adds the files of a step's source that are new, and its config and kernel inside a namespace.
+void add_source(std::string& whole, std::set<std::string>& seen, const std::string& text, const std::string& space);
 
 /// One program, named `name`, so that what the kernels share is compiled once.
 program program_of(const std::string& name, const std::string& arch, const std::vector<listed_problem>& problems);

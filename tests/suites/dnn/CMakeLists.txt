@@ -1,4 +1,4 @@
-bench_tests(dnn_tests model_config_test.cpp programs_test.cpp reference_test.cpp)
+bench_tests(dnn_tests model_config_test.cpp programs_test.cpp reference_test.cpp windows_test.cpp)
 target_link_libraries(dnn_tests PRIVATE attention_problems gemm_variants)
 target_compile_definitions(dnn_tests PRIVATE "BENCH_BIN=\"${PROJECT_BINARY_DIR}/bin\"")
 target_compile_options(dnn_tests PRIVATE -O0)

@@ -72,7 +72,7 @@ TEST_CASE("a model's matrices add up to its parameter count") {
           "linear_num_value_heads": 48, "linear_value_head_dim": 128, "vocab_size": 248320)",
        26.90},
   }));
-  CHECK_THAT(model_of(keys).weights() / 1e9, Catch::Matchers::WithinRel(billions, 5e-4));
+  CHECK(model_of(keys).weights() / 1e9 == test::near(billions, 5e-4));
 }
 
 TEST_CASE("a config is read from Hugging Face's cache, however many layers its quantisation lists") {

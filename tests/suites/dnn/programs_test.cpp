@@ -53,7 +53,11 @@ TEST_CASE("every variant, layout and mask passes on a GPU", "[.device]") {
   for (const std::string& command : std::vector<std::string>{
            std::string{"gemm --quick "} + every_variant, "gemm --layout TT,NN,NT --shape 264 328 544 --shape 7 201 289",
            "gemm --quick --atomic --dtype fp16 --portable false,true",
-           "attention --quick -mode fwd,bwd --dtype bf16,fp32",
+           "gemm --shape 5 200 1500 --shape 300 200 1536 --tile 64x24,128x80 --splits 1,3,8,12 --variant a16w16,a8w8",
+           "gemm --shape 264 328 544 --layout TN,TT,NN,NT --portable --tile 128x256",
+           "attention --quick -mode fwd,bwd --dtype bf16,fp32 --portable false,true", "attention --quick -fp8",
+           "attention -b 9 -hq 16 -hk 8 -sq 600 -sk 700 -d 72,128 -mode fwd,bwd",
+           "attention -b 2 -hq 4 -hk 2 -sq 300 -sk 200 -causal -mode fwd,bwd --varlen --bias false,true",
            "attention -b 2 -hq 4 -hk 2 -sq 300 -sk 200 -d 192 -dv 128 -causal -mode fwd,bwd --varlen",
            "attention -b 3 -hq 8 -hk 2 -sq 1 -sk 3000 --page 5,8,16,96,128 --varlen --sink",
            "attention -b 2 -hq 4 -hk 2 -sq 150 -sk 333 -d 192 -dv 128 -causal --window-size-left 99 --page 16"}) {
@@ -62,6 +66,14 @@ TEST_CASE("every variant, layout and mask passes on a GPU", "[.device]") {
     CHECK(run.code == 0);
     CHECK_THAT(run.out, says("passed") && !says("skipped"));
   }
+}
+
+TEST_CASE("blaslt:tuned says which of the library's candidates it kept", "[.device]") {
+  const test::finished run =
+      test::shell(BENCH_BIN "/bench-gemm --shape 20 4000 1024 --engine blaslt:tuned --json - --device " +
+                  bench::detail::environment("BENCH_TEST_DEVICE").value_or("auto"));
+  if (run.code == 2) test::skip(run.err);
+  CHECK_THAT(run.out, (says("passed") && says("the fastest of")) || says("built without"));
 }
 
 TEST_CASE("aiter's flags give aiter's shapes") {

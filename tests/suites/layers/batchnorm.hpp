@@ -25,8 +25,12 @@ inline dnn::problem batchnorm_problem(const dnn::extents& dims, bench::dtype typ
   out.work = bench::elementwise_work(static_cast<double>(x.count()), which == pass::inference ? 4 : 8,
                                      which == pass::backward ? 3 : 2, type);
   if (which == pass::backward) {
-    out.operations = {dnn::normalisation_backward{
-        dnn::norm::batch, {0, 2, 3}, x, image(bench::role::input), given(), y, written(), written(), given(), given()}};
+    // The statistics are those of x, since the pytorch engine computes its own.
+    dnn::normalisation f{dnn::norm::batch, {0, 2, 3}, x, image(bench::role::scratch), given()};
+    for (tensor* t : {&f.saved_mean, &f.saved_r}) *t = given();
+    out.preparations = {f};
+    out.operations = {dnn::normalisation_backward{dnn::norm::batch, f.axes, x, image(bench::role::input), f.scale, y,
+                                                  written(), written(), f.saved_mean, f.saved_r}};
     return out;
   }
   dnn::normalisation f{dnn::norm::batch, {0, 2, 3}, x, y, given(), given()};

@@ -13,7 +13,7 @@ operand_format format_for(dtype stored, dtype held, bool quantise = false) {
     return {fmt::format("dnn::quantised<dnn::{}, dnn::{}>", name_of(stored), name_of(held)), 32, 32, bits_of(held)};
   if (stored == dtype::mxfp4) return {fmt::format("dnn::mxfp4_as<dnn::{}>", name_of(held)), 32, 16, bits_of(held)};
   const int count = 128 / bits_of(stored);
-  if (stored == held) return {fmt::format("dnn::as_stored<dnn::{}>", name_of(held)), count, count, bits_of(held)};
+  if (stored == held) return {fmt::format("dnn::as_stored<dnn::{}>", name_of(held)), count, count, bits_of(held), true};
   return {fmt::format("dnn::widened<dnn::{}, dnn::{}>", name_of(stored), name_of(held)), count, count, bits_of(held)};
 }
 
@@ -31,14 +31,17 @@ arithmetic arithmetic_for(dtype a, dtype b, const bench::device_info& device, bo
       throw bench::skip{fmt::format("the built-in kernels do not multiply {} by {}", name_of(a), name_of(b))};
   const dtype meant = quantise_a ? dtype::mxfp4 : a;
   const auto on = [&](const matrix::instruction& i, dtype a_held) {
-    return arithmetic{i.name(),
+    // The k at which each lane of an AMD wave has 16 bytes of a row. RDNA 3 gives every lane the whole row.
+    const int piece_k = 128 / bits_of(i.type) * (device.arch.starts_with("gfx11") ? 1 : device.wave_size / 16);
+    const bool in_pieces =
+        i.family != matrix::family::mma && i.type != dtype::mxfp4 && static_cast<int>(i.k) <= piece_k;
+    return arithmetic{in_pieces ? "dnn::in_pieces<" + i.name() + ">" : i.name(),
                       name_of(i.family),
                       static_cast<int>(i.m),
                       static_cast<int>(i.n),
-                      static_cast<int>(i.k),
+                      in_pieces ? piece_k : static_cast<int>(i.k),
                       format_for(a, a_held, quantise_a),
                       format_for(b, i.type),
-                      a == i.type && b == i.type && b != dtype::mxfp4,
                       i.type == dtype::fp64,
                       i.has_narrow_sums()};
   };
@@ -65,7 +68,6 @@ arithmetic arithmetic_for(dtype a, dtype b, const bench::device_info& device, bo
           128 / bits_of(held),
           format_for(a, held, quantise_a),
           format_for(b, held),
-          verbatim,
           held == dtype::fp64,
           false,
           verbatim ? std::nullopt : std::optional{held}};

@@ -4,6 +4,7 @@
 
 #include "convolution.hip.hpp"
 #include "grouped_arguments.hip.hpp"
+#include "hopper.hpp"
 #include "product.hpp"
 
 namespace dnn::builtin {
@@ -41,6 +42,19 @@ std::optional<matmul> as_product(const convolution& op) {
   return op.output == computing::x ? matmul{*y, w.transposed(), *x} : matmul{y->transposed(), x->transposed(), w};
 }
 
+/// The product whose first operand has a row for each window of x, if Hopper's bulk copy can gather those rows.
+std::optional<matmul> as_product_of_windows(const convolution& op) {
+  const std::optional<tensor> y = as_matrix(op.y);
+  if (op.output != computing::y || op.flipped || op.groups() != 1 || !y || !has_map_of_windows(op)) return std::nullopt;
+  const index k = op.w.count() / op.w.dim(0);
+  const extents packed{k, 1, op.w.dim(3) * op.w.dim(1), op.w.dim(1)};
+  for (int axis = 1; axis < 4; ++axis)
+    if (op.w.dim(axis) != 1 && op.w.stride(axis) != packed[as_size(axis)]) return std::nullopt;
+  return matmul{tensor::packed(op.x.slot, op.x.type, {y->dim(0), k}),
+                {op.w.slot, op.w.type, {op.w.dim(0), k}, {op.w.stride(0), 1}},
+                *y};
+}
+
 /// Three numbers as source text, padded in front with `filler` if the convolution has fewer axes.
 std::string three(extents::const_iterator first, extents::const_iterator last, index filler) {
   extents all(as_size(3 - (last - first)), filler);
@@ -60,20 +74,31 @@ std::string triple_of(const char* name, const extents& values, index filler) {
                      three(values.begin(), values.end(), filler));
 }
 
-/// For an operand whose k runs through `channels` along `axis`.
-std::string order_along(const tensor& t, int axis, index channels, const operand_format& format) {
-  if (t.has_aligned_runs(axis) && channels % format.count == 0) return "runs";
-  return t.stride(axis) == 1 && channels > 1 ? "along_k" : "along_rows";
-}
-
-config shapes_of(config c, const convolution& op, const arithmetic& how) {
+operand_orders orders_of(const convolution& op, const arithmetic& how) {
   const index channels = op.w.dim(1);
   const index filters = op.w.dim(0) / op.groups();
-  const auto over_pixels = [](const tensor& t) { return t.stride(1) == 1 ? "along_rows" : "along_k"; };
+  const auto in_runs = [](const tensor& t, int axis, index size, const operand_format& format) {
+    return t.has_aligned_runs(axis) && size % format.count == 0;
+  };
+  // For an operand whose k runs through `size` channels along `axis`, and for one whose rows do.
+  const auto summed = [&](const tensor& t, int axis, index size, const operand_format& format) {
+    return in_runs(t, axis, size, format) ? "runs" : t.stride(axis) == 1 && size > 1 ? "along_k" : "along_rows";
+  };
+  const auto kept = [&](const tensor& t, index size, const operand_format& format) {
+    return format.verbatim && in_runs(t, 1, size, format) ? "runs_of_rows"
+           : t.stride(1) == 1                             ? "along_rows"
+                                                          : "along_k";
+  };
+  if (op.output == computing::w) return {kept(op.y, filters, how.a), kept(op.x, channels, how.b)};
+  if (op.output == computing::y) return {summed(op.x, 1, channels, how.a), summed(op.w, 1, channels, how.b)};
+  return {summed(op.y, 1, filters, how.a),
+          op.w.stride(1) == 1 && channels > 1 ? kept(op.w, channels, how.b) : summed(op.w, 0, filters, how.b)};
+}
+
+config shapes_of(config c, const convolution& op) {
+  const index channels = op.w.dim(1);
+  const index filters = op.w.dim(0) / op.groups();
   const bool of_y = op.output == computing::y;
-  c = op.output == computing::w ? with_orders(c, over_pixels(op.y), over_pixels(op.x))
-      : of_y ? with_orders(c, order_along(op.x, 1, channels, how.a), order_along(op.w, 1, channels, how.b))
-             : with_orders(c, order_along(op.y, 1, filters, how.a), order_along(op.w, 0, filters, how.b));
   return c.member(grid_of("x", op.x, channels))
       .member(grid_of("w", op.w, channels))
       .member(grid_of("y", op.y, filters))
@@ -107,12 +132,15 @@ program lower(const convolution& op, const bench::device_info& device, const til
   const arithmetic how = unscaled_arithmetic((op.output == computing::y ? op.x : op.y).type,
                                              (op.output == computing::w ? op.x : op.w).type, device);
   if (const std::optional<matmul> product = as_product(op)) return lower(*product, device, requested);
-  const tiled_plan plan{how, device, false};
+  if (const std::optional<matmul> product = as_product_of_windows(op))
+    if (const std::vector<rated_tiling> own = hopper_tilings(*product, device, requested); !own.empty())
+      return lower_for_hopper(*product, device, own.front().tiles, op);
+  const tiled_plan plan{how, orders_of(op, how), device, false};
   const product_size size = size_of(op);
   const tiling t = plan.tilings(size, requested).front().tiles;
   const auto split_k = static_cast<index>(bench::round_up(as_size(ceil_div(size.k, t.splits)), as_size(plan.grain(t))));
   const index splits = ceil_div(size.k, split_k);
-  config c = shapes_of(plan.config_of(t), op, how);
+  config c = shapes_of(plan.config_of(t), op);
   c.number("m", size.m).number("n", size.n).number("k", size.k).number("splits", splits).number("split_k", split_k);
   const auto source = bench::rtc::source::join(
       {gemm_source(), bench::embedded::grouped_arguments_hip(), bench::embedded::convolution_hip()});

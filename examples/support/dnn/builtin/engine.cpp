@@ -66,7 +66,7 @@ bench::rtc::source whole_source(const kernel_text& kernel, const config& c, std:
   const std::string entry = fmt::format(
       "struct config {{\n{}}};\n__global__ void __launch_bounds__({}, 1) {} {}(const BENCH_GRID_CONSTANT dnn::{} p) {{ "
       "dnn::{}<config>(p); }}\n",
-      c.text(), threads, kernel.attributes, kernel.name, kernel.arguments, kernel.name);
+      c.text(), std::max(threads, kernel.resident), kernel.attributes, kernel.name, kernel.arguments, kernel.name);
   return bench::rtc::source::join({bench::embedded::numbers_hip(), kernel.source, {kernel.name + "'s config", entry}});
 }
 

@@ -28,16 +28,17 @@ config with_result(config c, const tensor& result) {
 }  // namespace
 
 program lower(const grouped_matmul& op, const bench::device_info& device, const tiling& requested) {
-  arithmetic how = unscaled_arithmetic(op.tokens.type, op.weights.type, device);
-  how.gathers = order_of(op.tokens, how.a) != "runs" || order_of(op.weights, how.b) != "runs";
-  const tiled_plan plan{how, device, order_of(op.weights, how.b) == "runs"};
+  const arithmetic how = unscaled_arithmetic(op.tokens.type, op.weights.type, device);
+  // A group may start at any token, so a run cannot span several.
+  const std::string of_tokens = order_of(op.tokens, how.a);
+  const tiled_plan plan{
+      how, {of_tokens == "runs_of_rows" ? "along_rows" : of_tokens, order_of(op.weights, how.b)}, device, true};
   const int rows = narrowed(op.rows(), "rows");
   const int groups = narrowed(op.offsets.dim(0), "groups");
   const int n = narrowed(op.out.dim(1), "columns");
   const int k = narrowed(op.tokens.dim(1), "k");
   const tiling t = plan.tilings({ceil_div(rows, groups), n, k, std::min(groups, rows), false}, requested).front().tiles;
-  const config c =
-      with_orders(with_result(plan.config_of(t), op.out), order_of(op.tokens, how.a), order_of(op.weights, how.b));
+  const config c = with_result(with_offsets(plan.config_of(t), op.tokens, op.weights), op.out);
   const auto arguments = [=, out_rows = narrowed(op.out.dim(0), "rows")](const addresses& at, void*) {
     return grouped_arguments{view_of(op.tokens, at),
                              view_of(op.weights, at),
@@ -65,9 +66,11 @@ program lower(const grouped_matmul& op, const bench::device_info& device, const 
 program lower(const grouped_matmul_backward& op, const bench::device_info& device, const tiling& requested) {
   const int experts = narrowed(op.d_weights.dim(0), "experts");
   if (op.offsets.dim(0) != experts) throw bench::skip{"the built-in gradient needs one group for each expert"};
-  arithmetic how = unscaled_arithmetic(op.d_out.type, op.tokens.type, device);
-  how.gathers = true;
-  const tiled_plan plan{how, device, false};
+  const arithmetic how = unscaled_arithmetic(op.d_out.type, op.tokens.type, device);
+  const auto over_tokens = [](const tensor& t, const operand_format& format) {
+    return order_of(t.transposed(), format) == "runs_of_rows" ? "runs_of_rows" : "along_rows";
+  };
+  const tiled_plan plan{how, {over_tokens(op.d_out, how.a), over_tokens(op.tokens, how.b)}, device, false};
   const int rows = narrowed(op.tokens.dim(0), "rows");
   const int n = narrowed(op.d_weights.dim(1), "columns");
   const int k = narrowed(op.d_weights.dim(2), "k");
@@ -88,7 +91,8 @@ program lower(const grouped_matmul_backward& op, const bench::device_info& devic
                              1};
   };
   const index blocks = index{experts} * ceil_div(n, t.m) * ceil_div(k, t.n);
-  return {{step_of(kernel_named("expert_gradients"), with_result(plan.config_of(t), op.d_weights),
+  return {{step_of(kernel_named("expert_gradients"),
+                   with_result(with_offsets(plan.config_of(t), op.d_out, op.tokens), op.d_weights),
                    plan.geometry_of(t, blocks), arguments)},
           0,
           plan.method_of(t),

@@ -7,6 +7,8 @@
 #include <array>
 
 #include "async_copies.hip.hpp"
+#include "cluster.hip.hpp"
+#include "group_cluster.hip.hpp"
 #include "group_parts.hip.hpp"
 #include "group_rules.hip.hpp"
 #include "group_sharing.hip.hpp"
@@ -56,8 +58,10 @@ class group_layout {
     axis& along = columns_ ? outer_[0] : inner_[0];
     lanes_ = along.strides;
     run_ = in_runs ? 16 / pass_.of[role::x].element_bytes() : 1;
-    while (run_ > 1 && (along.extent % run_ != 0 || !has_runs(role::x))) run_ /= 2;
-    along.extent /= run_;
+    const auto is_aligned = [&] { return along.extent % run_ == 0 && has_runs(role::x); };
+    if (!is_aligned() && may_be_skewed()) skewed_length_ = narrowed(along.extent, "a row's elements");
+    while (run_ > 1 && skewed_length_ == 0 && !is_aligned()) run_ /= 2;
+    along.extent = bench::ceil_div(along.extent + (skewed_length_ != 0 ? run_ - 1 : 0), run_);
     for (index& stride : along.strides) stride *= run_;
   }
 
@@ -97,6 +101,7 @@ class group_layout {
         .number("width", c.width)
         .number("threads", c.threads)
         .flag("columns", columns_)
+        .flag("skewed", skewed_length_ != 0)
         .flag("centred", pass_.centred)
         .flag("r_is_variance", pass_.r_is_variance);
   }
@@ -115,6 +120,7 @@ class group_layout {
     out.parts = static_cast<int>(c.parts);
     out.part_size = part_size(c);
     out.tiles = static_cast<int>(c.tiles);
+    out.length = static_cast<unsigned>(skewed_length_);
     out.size = static_cast<double>(size());
     out.share = 1 / out.size;
     out.epsilon = pass_.epsilon;
@@ -134,11 +140,16 @@ class group_layout {
                       files::group_parts_hip(), files::group_sharing_hip());
   }
 
-  /// The compiler is made to leave room for `resident` threads on a compute unit, if those are more than a block's.
   [[nodiscard]] step launch(const char* name, const config& c, const bench::rtc::geometry& g,
-                            const layer::group_arguments& fixed, const places& where, std::size_t resident = 0) const {
-    const kernel_text kernel{source(), name, "layer::group_arguments"};
-    step out = step_of(kernel, c, g, [fixed, where, pass = pass_](const addresses& at, void* workspace) {
+                            const layer::group_arguments& fixed, const places& where, std::size_t resident = 0,
+                            index cluster = 0) const {
+    kernel_text kernel{source(), name, "layer::group_arguments", {}, resident};
+    if (cluster > 1) {
+      kernel.source =
+          bench::rtc::source::join({source(), bench::embedded::cluster_hip(), bench::embedded::group_cluster_hip()});
+      kernel.attributes = cluster_of(cluster);
+    }
+    return step_of(kernel, c, g, [fixed, where, pass = pass_](const addresses& at, void* workspace) {
       auto* bytes = static_cast<char*>(workspace);
       layer::group_arguments p = fixed;
       for (std::size_t i = 0; i < role::count; ++i)
@@ -147,9 +158,6 @@ class group_layout {
       p.totals = bytes + where.totals;
       return p;
     });
-    if (resident > g.block.x)
-      out.request = bench::rtc::kernel<layer::group_arguments>::request_for(whole_source(kernel, c, resident), name);
-    return out;
   }
 
  private:
@@ -203,11 +211,21 @@ class group_layout {
            std::all_of(inner_.begin(), inner_.end(), is_aligned);
   }
 
+  /// As in group_tile.hip. Each row of the result must start at the same place in a run as that of x.
+  [[nodiscard]] bool may_be_skewed() const {
+    const tensor& x = pass_.of[role::x];
+    const tensor& y = pass_.of[role::y];
+    return std::string_view{pass_.rule} == "exponentiating" && !columns_ && lanes_[role::x] == 1 && run_ > 1 &&
+           inner_[0].extent >= 32 * run_ && x.strides == y.strides && x.element_bytes() == y.element_bytes();
+  }
+
   [[nodiscard]] std::string operand_of(std::size_t i) const {
     if (!pass_.of[i]) return "dnn::layer::absent";
     const bool steady =
         i > role::y && std::all_of(inner_.begin(), inner_.end(), [i](const axis& a) { return a.strides[i] == 0; });
-    const char* how = run_ == 1 || has_runs(i) ? "run" : lanes_[i] == 0 && i != role::y ? "repeated" : "strided";
+    const char* how = run_ == 1 || has_runs(i) || (skewed_length_ != 0 && i <= role::y) ? "run"
+                      : lanes_[i] == 0 && i != role::y                                  ? "repeated"
+                                                                                        : "strided";
     return fmt::format("dnn::layer::operand<dnn::{}, dnn::layer::access::{}, {}>", name_of(pass_.of[i].type), how,
                        steady);
   }
@@ -218,6 +236,7 @@ class group_layout {
   per_role lanes_ = {};
   bool columns_ = false;
   index run_ = 1;
+  index skewed_length_ = 0;
 };
 
 }  // namespace dnn::builtin

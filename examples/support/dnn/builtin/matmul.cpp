@@ -5,20 +5,20 @@ namespace dnn::builtin {
 namespace {
 
 tiled_plan plan_for(const matmul& op, const bench::device_info& device) {
-  arithmetic how = arithmetic_for(op.a.type, op.b.type, device, op.quantise_a);
-  how.gathers = order_of(op.a, how.a) != "runs" || order_of(op.b, how.b) != "runs";
-  return {how, device, order_of(op.b, how.b) == "runs", scale_depth(op)};
+  const arithmetic how = arithmetic_for(op.a.type, op.b.type, device, op.quantise_a);
+  return {how, {order_of(op.a, how.a), order_of(op.b, how.b)}, device, true, scale_depth(op)};
 }
 
 }  // namespace
 
 std::string order_of(const tensor& t, const operand_format& format) {
   if (t.has_aligned_runs(-1) && t.dim(-1) % format.count == 0) return "runs";
+  if (format.verbatim && t.has_aligned_runs(-2) && t.dim(-2) % format.count == 0) return "runs_of_rows";
   return t.stride(-2) < t.stride(-1) && t.dim(-2) > 1 ? "along_rows" : "along_k";
 }
 
-config with_orders(config c, const std::string& a, const std::string& b) {
-  return c.member("  static constexpr auto a_order = dnn::order::" + a + ", b_order = dnn::order::" + b + ";");
+config with_offsets(config c, const tensor& a, const tensor& b) {
+  return c.type("offset", std::max(a.span(), b.span()) <= INT32_MAX ? "dnn::u32" : "dnn::i64");
 }
 
 bench::rtc::source gemm_source() {
@@ -31,8 +31,7 @@ program lower(const matmul& op, const bench::device_info& device, const tiling& 
   const tiled_plan plan = plan_for(op, device);
   const tiling t = plan.tilings(size_of(op), requested).front().tiles;
   const sliced_product product{op, t.splits, plan.grain(t)};
-  const config c =
-      with_orders(product.with_results(plan.config_of(t)), order_of(op.a, plan.how().a), order_of(op.b, plan.how().b));
+  const config c = product.with_results(with_offsets(plan.config_of(t), op.a, op.b));
   program out = product.around(
       step_of({gemm_source(), "gemm", "product_arguments"}, c, plan.geometry_of(t, product.tiles(t.m, t.n)),
               [product](const addresses& at, void* workspace) { return product.arguments(at, workspace); }),

@@ -15,7 +15,8 @@ class passes {
   explicit passes(const bench::device_info& device)
       : units_{device.compute_units},
         shared_bytes_{static_cast<index>(device.shared_bytes_per_unit)},
-        on_nvidia_{device.backend == "cuda"} {}
+        on_nvidia_{device.backend == "cuda"},
+        has_clusters_{device.arch == "sm_90"} {}
 
   std::size_t reserve(index count, dtype type) {
     const std::size_t first = out_.workspace_bytes;
@@ -85,6 +86,30 @@ class passes {
     return c;
   }
 
+  /// The tiles that each of so many blocks on a compute unit can hold.
+  [[nodiscard]] index room(const group_layout& l, const cut& c, index blocks) const {
+    return 1 + std::max<index>(shared_bytes_ / blocks - 2048, 0) / l.tile_bytes(c);
+  }
+
+  /// The cut that wastes least, among those in which one or two blocks hold a row and each has half of a compute unit.
+  /// So few blocks hardly wait for each other. Empty if the rows are too long, or too few to fill the device.
+  [[nodiscard]] std::optional<cut> in_halves(const group_layout& l, cut c) const {
+    const auto runs = [](const cut& x) { return x.parts * x.tiles * x.packs; };
+    std::optional<cut> best;
+    for (const index packs : {4, 5}) {
+      c.packs = packs;
+      c.parts = ceil_div(l.inner(), c.team * packs);
+      const cut held = joined(c, room(l, c, 2));
+      if (held.parts <= 2 && 4 * l.outer() * held.parts >= 3 * units_ && (!best || runs(held) < runs(*best)))
+        best = held;
+    }
+    if (!best || l.outer() * best->parts > units_) return best;
+    // A block that has a compute unit to itself gets the threads of two.
+    c = {.team = 2 * c.team, .packs = best->packs, .threads = 2 * c.threads};
+    c.parts = ceil_div(l.inner(), c.team * c.packs);
+    return joined(c, ceil_div(c.parts, best->parts));
+  }
+
   /// Several blocks hold each row, so that it is read once. False if they cannot.
   bool share(const group_layout& l, cut c) {
     const group_pass& pass = l.pass();
@@ -93,23 +118,28 @@ class passes {
     // holds. On NVIDIA, shared memory holds more than the registers can spare.
     if (on_nvidia_ && l.run_bytes() == 16) c.packs = std::min<index>(c.packs, 4);
     c.parts = ceil_div(l.inner(), c.team * c.packs);
-    const auto room = [&](index blocks) {
-      return 1 + std::max<index>(shared_bytes_ / blocks - 2048, 0) / l.tile_bytes(c);
-    };
     // There must be room for all the blocks of a row at once.
     const index fewest = ceil_div(c.parts, 2 * units_);
-    if (fewest > room(3)) return false;
-    c = joined(c, std::clamp(l.outer() * c.parts / (3 * units_), fewest, room(3)));
-
-    const group_layout::places where{reserve(2 * c.parts * l.groups(), dtype::fp32)};
-    if (c.parts > 1) clear(where.summaries, c.parts * l.groups());
-    bench::rtc::geometry g = blocks_of(l.outer() * c.parts);
-    g.dynamic_shared_bytes = as_size((c.tiles - 1) * l.tile_bytes(c));
+    if (fewest > room(l, c, 3)) return false;
     // A fourth block leaves a thread 64 registers. Only softmax does not spill then, and only with three tiles in
     // shared memory.
-    const index blocks = c.tiles == 4 && room(4) >= 4 && !pass.of[role::scale] && !pass.of[role::d_y] ? 4 : 3;
-    out_.steps.push_back(l.launch("shared_groups", l.config_of(c).number("shelved", c.tiles - 1), g, l.arguments(c),
-                                  where, resident(l, c) == 0 ? 0 : as_size(blocks * c.threads)));
+    const bool is_softmax = !pass.of[role::scale] && !pass.of[role::d_y];
+    const std::optional<cut> larger = is_softmax && on_nvidia_ ? in_halves(l, c) : std::nullopt;
+    c = joined(c, std::clamp(ceil_div(l.outer() * c.parts, 3 * units_), fewest, room(l, c, 3)));
+    index blocks = is_softmax && c.tiles == 4 && room(l, c, 4) >= 4 ? 4 : 3;
+    if (larger && larger->parts < c.parts) {
+      c = *larger;
+      blocks = 2 * team_block / c.threads;
+    }
+
+    const index cluster = c.parts == 1 || (has_clusters_ && c.parts <= 4) ? c.parts : 0;
+    const group_layout::places where{reserve(cluster == 0 ? 2 * c.parts * l.groups() : 0, dtype::fp32)};
+    if (cluster == 0) clear(where.summaries, c.parts * l.groups());
+    bench::rtc::geometry g = blocks_of(l.outer() * c.parts, c.threads);
+    g.dynamic_shared_bytes = as_size((c.tiles - 1) * l.tile_bytes(c));
+    out_.steps.push_back(
+        l.launch("shared_groups", l.config_of(c).number("shelved", c.tiles - 1).number("cluster", cluster), g,
+                 l.arguments(c), where, resident(l, c) == 0 ? 0 : as_size(blocks * c.threads), cluster));
     describe(l, c, "held" + tiles_of(c));
     return true;
   }
@@ -181,6 +211,7 @@ class passes {
   index units_;
   index shared_bytes_;
   bool on_nvidia_;
+  bool has_clusters_;
   program out_;
 };
 

@@ -32,11 +32,12 @@ int scale_depth(const matmul& op) {
   return static_cast<int>(b);
 }
 
-sliced_product::sliced_product(matmul op, int splits, int grain)
+sliced_product::sliced_product(matmul op, int splits, int grain, bool in_cluster)
     : op_{std::move(op)},
       split_k_{
           static_cast<int>(bench::round_up(as_size(bench::ceil_div(narrowed(op_.k(), "k"), splits)), as_size(grain)))},
       splits_{static_cast<int>(bench::ceil_div(op_.k(), split_k_))},
+      in_cluster_{in_cluster},
       written_{op_.c} {
   narrowed(std::max(op_.m(), op_.n()), "rows");
   narrowed(op_.batches(), "the batch");
@@ -63,6 +64,7 @@ config sliced_product::with_results(config c) const {
       .number("a_scale_rows", rows_of(op_.a_scale))
       .number("b_scale_rows", rows_of(op_.b_scale))
       .number("scale_depth", scale_depth(op_))
+      .flag("sliced", splits_ > 1)
       .flag("atomic", op_.atomic)
       .flag("c_in_runs", written_.has_aligned_runs(-1) && op_.n() % 8 == 0);
 }
@@ -97,8 +99,13 @@ product_arguments sliced_product::arguments(const addresses& at, void* workspace
 }
 
 step sliced_product::adding_step() const {
-  const config c = config{}.type("result", op_.c.type).number("batch_axes", static_cast<index>(batch_axes_.size()));
-  return step_of({source(), "add_slices", "product_arguments"}, c, {as_size(bench::ceil_div(op_.c.count(), 256)), 256},
+  const index run = op_.n() % 4 == 0 && op_.c.has_aligned_runs(-1, 4 * op_.c.element_bytes()) ? 4 : 1;
+  const config c = config{}
+                       .type("result", op_.c.type)
+                       .number("batch_axes", static_cast<index>(batch_axes_.size()))
+                       .number("run", run);
+  return step_of({source(), "add_slices", "product_arguments"}, c,
+                 {as_size(bench::ceil_div(op_.c.count(), 256 * run)), 256},
                  [*this](const addresses& at, void* workspace) {
                    product_arguments p = arguments(at, workspace);
                    p.a.data = workspace;

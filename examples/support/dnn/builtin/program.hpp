@@ -87,7 +87,14 @@ struct kernel_text {
   std::string arguments;
   /// More attributes of the kernel.
   std::string attributes = {};
+  /// The compiler leaves registers for so many threads on a compute unit, if those are more than a block's.
+  std::size_t resident = 0;
 };
+
+/// The attribute of a kernel whose neighbouring blocks form clusters.
+inline std::string cluster_of(index blocks) {
+  return blocks > 1 ? fmt::format("__cluster_dims__({}, 1, 1)", blocks) : "";
+}
 
 /// The source, and a kernel of the template's name that calls it.
 bench::rtc::source whole_source(const kernel_text& kernel, const config& c, std::size_t threads);

@@ -13,6 +13,8 @@ struct operand_format {
   int count;
   /// Of a value in shared memory.
   int bits;
+  /// Whether it reaches shared memory unchanged.
+  bool verbatim = false;
 };
 
 /// How a device multiplies two formats.
@@ -23,16 +25,23 @@ struct arithmetic {
   int m, n, k;
   operand_format a;
   operand_format b;
-  /// Whether both operands reach shared memory unchanged.
-  bool verbatim;
   bool wide_sums = false;
   bool narrow_sums = false;
   std::optional<dtype> emulated_in = {};
-  /// For the caller to set if an operand is read an element at a time. Each then needs a register, so tiles are short.
-  bool gathers = false;
+
+  [[nodiscard]] bool verbatim() const { return a.verbatim && b.verbatim; }
 };
 
 arithmetic arithmetic_for(dtype a, dtype b, const bench::device_info& device, bool quantise_a = false);
+
+/// The `order` of gemm.hip for each operand.
+struct operand_orders {
+  std::string a;
+  std::string b;
+
+  /// Whether one is read an element at a time. Each element then needs a register, so tiles are short.
+  [[nodiscard]] bool gathers() const { return !a.starts_with("runs") || !b.starts_with("runs"); }
+};
 
 /// What the choice of a tiling depends on.
 struct product_size {
@@ -58,8 +67,9 @@ void sort_by_cycles(std::vector<rated_tiling>& all);
 class tiled_plan {
  public:
   /// `promote_k` is as in tiled.hip; the arithmetic may need it where the caller does not.
-  /// With `b_in_runs`, tiles of few rows take the second operand straight into registers.
-  tiled_plan(arithmetic how, const bench::device_info& device, bool b_in_runs, int promote_k = 0);
+  /// If `b_may_be_direct`, tiles of few rows take the second operand straight into registers.
+  tiled_plan(arithmetic how, operand_orders orders, const bench::device_info& device, bool b_may_be_direct,
+             int promote_k = 0);
 
   /// The tilings that agree with the request, best first. Skips the case if there is none.
   [[nodiscard]] std::vector<rated_tiling> tilings(const product_size& size, const tiling& requested) const;
@@ -81,6 +91,7 @@ class tiled_plan {
   };
 
   [[nodiscard]] bool is_direct(const tiling& t) const { return allows_direct_ && t.m <= 32; }
+  [[nodiscard]] bool is_async() const { return device_.backend == "cuda" && how_.verbatim() && !orders_.gathers(); }
   [[nodiscard]] int least_k(const tiling& t) const;
   [[nodiscard]] waves waves_of(const tiling& t) const;
   [[nodiscard]] std::size_t shared_bytes(const tiling& t) const;
@@ -90,6 +101,7 @@ class tiled_plan {
   [[nodiscard]] double cycles(const product_size& size, const tiling& t) const;
 
   arithmetic how_;
+  operand_orders orders_;
   bench::device_info device_;
   int promote_k_;
   bool allows_direct_;

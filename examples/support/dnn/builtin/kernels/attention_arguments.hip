@@ -11,14 +11,15 @@ struct attention_arguments {
   head_rows q, k, v, o, stats, bias, sinks, q_lengths, kv_lengths, k_pages, v_pages, d_o, d_q, d_k, d_v, d_bias;
   // Forward, each slice's rows, followed each by its statistic. Backward, each row's statistic and its sum of d_o * o.
   float* notes;
+  // The gradient of q in fp32, where one pass makes all three. attention.hip has its layout.
+  float* d_q_sums;
   int batches, heads, queries, keys, d, dv;
-  // The query heads that share a head of k, one of v, and both.
-  int k_sharers, v_sharers, sharers;
-  int page_size;
   // A bound that is absent is very large.
   int left, right, bottom_right;
   // The slices of the keys that different blocks take.
   int splits;
+  // The shares of the work, and how many neighbouring ones a block takes at a time. Two are a long and a short one.
+  int shares, shares_in_turn;
   float scale;
 };
 

@@ -101,14 +101,14 @@ template <class C, class Stored, bool IsFirst>
 struct convolution_source : convolution_indices<C> {
   using indices = convolution_indices<C>;
   static constexpr order own_order = IsFirst ? C::a_order : C::b_order;
-  static constexpr bool in_runs = own_order == order::runs, along_rows = own_order == order::along_rows;
+  static constexpr bool in_runs = is_in_runs<own_order>, along_rows = is_along_rows<own_order>;
   using row = point;
 
   const Stored* data;
   int group, first_row;
 
   __device__ point locate(int i) const {
-    const int r = least(first_row + i, (IsFirst ? C::m : C::n) - 1);
+    const int r = static_cast<u32>(first_row + i) % (IsFirst ? C::m : C::n);
     if (C::computing == computing::w) return IsFirst ? point{r, {}} : indices::tap(r, C::x().channels);
     return IsFirst ? indices::pixel(r, C::computing == computing::y ? C::y().size : C::x().size) : point{r, {}};
   }
@@ -181,7 +181,7 @@ struct convolution_task {
 
 template <class C>
 __device__ inline void convolve(const convolution_arguments& p) {
-  tiled<C>::run(convolution_task<C>(p));
+  multiply_tile<C>(convolution_task<C>(p));
 }
 
 template <class C>

@@ -1,7 +1,7 @@
 // How an operand gets from its format in memory to the one that the matrix units take.
 //
-// A format moves `unit` values at a time, which are `count` elements of type `stored`. `put` writes them into a row of
-// shared memory, in which each value has `bits`. If it is `verbatim`, that is a plain copy.
+// A format moves `unit` values at a time, which are `count` elements of type `stored`. `put` converts them into the
+// form that shared memory holds, in which each value has `bits`. If it is `verbatim`, that is a plain copy.
 namespace dnn {
 
 using sixteen_bytes = pack<u32, 4>;
@@ -12,8 +12,8 @@ struct as_stored {
   static constexpr int count = 16 / sizeof(T), unit = count, bits = 8 * sizeof(T);
   static constexpr bool verbatim = true, has_scales = false;
 
-  static __device__ void put(u8* to, u8* /*scale_to*/, const sixteen_bytes* raw, u32 /*scale*/) {
-    *reinterpret_cast<sixteen_bytes*>(to) = *raw;
+  static __device__ void put(sixteen_bytes* to, u8* /*scale_to*/, const sixteen_bytes* raw, u32 /*scale*/) {
+    *to = *raw;
   }
 };
 
@@ -24,7 +24,7 @@ struct widened {
   static constexpr int count = 16 / sizeof(From), unit = count, bits = 8 * sizeof(To);
   static constexpr bool verbatim = false, has_scales = false;
 
-  static __device__ void put(u8* to, u8* /*scale_to*/, const sixteen_bytes* raw, u32 /*scale*/) {
+  static __device__ void put(sixteen_bytes* to, u8* /*scale_to*/, const sixteen_bytes* raw, u32 /*scale*/) {
     const auto in = same_bits<pack<From, count>>(*raw);
     constexpr int each = 16 / sizeof(To);
 #pragma unroll
@@ -41,24 +41,23 @@ struct widened {
           out.at[i] = same_bits<u32>(widen(in.at[4 * piece + i]));
         }
       }
-      reinterpret_cast<sixteen_bytes*>(to)[piece] = out;
+      to[piece] = out;
     }
   }
 };
 
 struct mxfp4 {};
 
-// To bf16 or fp32, which hold every scaled value exactly; or kept as it is, with the scale behind the row.
+// To bf16 or fp32, which hold every scaled value exactly; or kept as it is, with the scale apart.
 template <class To>
 struct mxfp4_as {
   using stored = u8;
   static constexpr int count = 16, unit = 32, bits = same<To, mxfp4> ? 4 : 8 * sizeof(To);
   static constexpr bool verbatim = false, has_scales = true;
 
-  static __device__ void put(u8* to, u8* scale_to, const sixteen_bytes* raw, u32 scale) {
-    auto* pieces = reinterpret_cast<sixteen_bytes*>(to);
+  static __device__ void put(sixteen_bytes* to, u8* scale_to, const sixteen_bytes* raw, u32 scale) {
     if constexpr (same<To, mxfp4>) {
-      *pieces = *raw;
+      *to = *raw;
       *scale_to = static_cast<u8>(scale);
     } else {
 #pragma unroll
@@ -72,13 +71,13 @@ struct mxfp4_as {
           pairs.at[i] = scale_pair(scale_pair(fields, scale_of(253)), scale_of(scale));
         }
         if constexpr (same<To, bf16>) {
-          pieces[word] = pairs;
+          to[word] = pairs;
         } else {
 #pragma unroll
           for (int half = 0; half < 2; ++half) {
             const u32 first = pairs.at[2 * half];
             const u32 second = pairs.at[2 * half + 1];
-            pieces[2 * word + half] = {{first << 16, first & 0xffff0000u, second << 16, second & 0xffff0000u}};
+            to[2 * word + half] = {{first << 16, first & 0xffff0000u, second << 16, second & 0xffff0000u}};
           }
         }
       }
@@ -93,7 +92,7 @@ struct quantised {
   static constexpr int count = 32, unit = 32, bits = mxfp4_as<To>::bits;
   static constexpr bool verbatim = false, has_scales = false;
 
-  static __device__ void put(u8* to, u8* scale_to, const sixteen_bytes* raw, u32 /*scale*/) {
+  static __device__ void put(sixteen_bytes* to, u8* scale_to, const sixteen_bytes* raw, u32 /*scale*/) {
     const auto magnitude = [raw](int i) { return static_cast<u16>(raw[i / 8].at[i % 8 / 2] >> 16 * (i % 2) & 0x7fff); };
     u16 largest = 0;
 #pragma unroll

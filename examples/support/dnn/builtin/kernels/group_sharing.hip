@@ -1,4 +1,5 @@
-// Long rows that several blocks hold between them, and so read once. The config also has the number `shelved`.
+// Long rows that several blocks hold between them, and so read once. The config also has the number `shelved`,
+// and `cluster`: unless that is 0, the blocks of a row are a cluster of so many.
 namespace dnn::layer {
 
 // Tiles in dynamic shared memory. A thread reads back only what it has put there.
@@ -19,12 +20,13 @@ struct shelf {
     }
   }
 
-  __device__ static void take(tile& t, int number) {
+  __device__ static void take(const group_arguments& p, tile& t, int number) {
 #pragma unroll
     for (int i = 0; i < C::packs; ++i) {
       t.xs[i] = t.xs[i].load(own<typename C::x>(start_of(number, i)));
       if constexpr (C::d_y::present) t.d_ys[i] = t.d_ys[i].load(own<typename C::d_y>(start_of(number, i) + x_bytes));
     }
+    t.load_edges(p);
   }
 
  private:
@@ -78,6 +80,11 @@ __device__ inline int exchange(const group_arguments& p, u32* words, int part, s
   return wave.template reduced<keeping_largest>(missing);
 }
 
+template <class C>
+__device__ inline void start_in_cluster();
+template <class C>
+__device__ inline void exchange_in_cluster(const group_arguments& p, summary<float> (&s)[1]);
+
 }  // namespace dnn::layer
 
 namespace dnn {
@@ -96,12 +103,13 @@ __device__ inline void shared_groups(const layer::group_arguments& p) {
   constexpr int tiles = C::shelved + 1;
   __shared__ layer::summary<float> totals;
   __shared__ int missing;
+  if constexpr (C::cluster > 1) layer::start_in_cluster<C>();
   layer::group_work<C> work{p};
   const auto own = work.share_of(static_cast<int>(blockIdx.x));
   layer::group_tile<C> t(p, own.groups);
   u32* words = static_cast<u32*>(p.summaries) + i64{own.groups} * p.parts * 2;
   for (int part = own.part, patience = 4096;; patience = 0) {
-    t.load(p, part * tiles + C::shelved);
+    t.load_runs(p, part * tiles + C::shelved);
     layer::group_tile<C> other = t;
 #pragma unroll 1
     for (int i = 0; i < C::shelved; ++i) {
@@ -109,6 +117,7 @@ __device__ inline void shared_groups(const layer::group_arguments& p) {
       shelf::put(p, other, i);
       commit_copies();
     }
+    t.load_edges(p);
     layer::tally<C> seen;
     seen.add(p, t);
 #pragma unroll 1
@@ -117,10 +126,12 @@ __device__ inline void shared_groups(const layer::group_arguments& p) {
       await_copies<greatest(C::shelved - 1, 0)>();
       commit_copies();
       other.move_to(part * tiles + i);
-      shelf::take(other, i);
+      shelf::take(p, other, i);
       seen.add(p, other);
     }
     seen.merge(work.own_team, seen.size_of(p, part), work.totals);
+    if constexpr (C::cluster > 1) layer::exchange_in_cluster<C>(p, work.totals);
+    if constexpr (C::cluster != 0) break;
     if (threadIdx.x < bench::wave_size) {
       const int late = layer::exchange<C>(p, words, part, work.totals, patience);
       if (threadIdx.x == 0) {
@@ -132,13 +143,13 @@ __device__ inline void shared_groups(const layer::group_arguments& p) {
     if (missing < 0 && part == own.part) break;
     part = missing < 0 ? own.part : missing;
   }
-  work.totals[0] = totals;
+  if constexpr (C::cluster == 0) work.totals[0] = totals;
   if (own.part == 0) work.report(t);
   work.apply(t);
 #pragma unroll 1
   for (int i = 0; i < C::shelved; ++i) {
     t.move_to(own.part * tiles + i);
-    shelf::take(t, i);
+    shelf::take(p, t, i);
     work.apply(t);
   }
 }

@@ -3,6 +3,9 @@
 // The config has an `operand` or `absent` for each role; the types `real` and `offset`; the numbers of `outer_axes` and
 // `inner_axes`; `threads`, `team` and `width`; and `packs` runs of `run` elements for each thread. With `columns`, the
 // elements of a run belong to neighbouring groups, and otherwise to the same one.
+//
+// With `skewed`, which is for softmax, a row may start and end anywhere in a run. Its first run and its last two are
+// then its edges: they are read and written by elements, and hold minus infinity outside the row.
 namespace dnn::layer {
 
 enum class access { run, strided, repeated };
@@ -49,10 +52,16 @@ struct cursor {
   using place = coordinates<C::inner_axes>;
   static constexpr int known_stride = Operand::how == access::run && !C::columns && C::run > 1 ? C::run : 0;
   type* start = nullptr;
+  u32 skew = 0;
   run kept = {};
 
   __device__ cursor(const strided& view, const coordinates<C::outer_axes>& group) {
-    if constexpr (Operand::present) start = static_cast<type*>(view.data) + group.template offset<offset>(view.outer);
+    if constexpr (Operand::present) {
+      const offset first = group.template offset<offset>(view.outer);
+      // NVRTC splits the stores of fp32 if it knows how the skew was computed.
+      skew = C::skewed ? fresh(first % C::run) : 0;
+      start = static_cast<type*>(view.data) + (first - skew);
+    }
     if constexpr (Operand::present && Operand::steady) kept = fetch(view, start);
   }
 
@@ -132,7 +141,29 @@ struct group_tile {
 
   __device__ bool holds(const group_arguments& p, int i) const { return first_run + i * C::team < p.inner.count; }
   __device__ place place_of(const group_arguments& p, int i) const {
-    return place(least(first_run + i * C::team, p.inner.count - 1), p.inner);
+    const int run = first_run + i * C::team;
+    return place(C::skewed ? greatest(least(run, p.inner.count - 3), 1) : least(run, p.inner.count - 1), p.inner);
+  }
+
+  __device__ bool is_edge(const group_arguments& p, int i) const {
+    return C::skewed && holds(p, i) && static_cast<u32>(first_run + i * C::team - 1) >= p.inner.count - 3u;
+  }
+  // Of the first element of run `i`, from the row's start. It is very large for one before that.
+  __device__ u32 place_in_row(int i) const { return fresh((first_run + i * C::team) * C::run - x.skew); }
+
+  __device__ void load_edges(const group_arguments& p) {
+#pragma unroll
+    for (int i = 0; i < C::packs; ++i) {
+      if (!is_edge(p, i)) continue;
+      const u32 first = place_in_row(i);
+      real values[C::run];
+#pragma unroll
+      for (int lane = 0; lane < C::run; ++lane) {
+        const real value = widen(x.start[x.skew + least(first + lane, p.length - 1)]);
+        values[lane] = first + lane < p.length ? value : -infinity();
+      }
+      xs[i] = xs[i].rounded(values);
+    }
   }
 
   __device__ static bool exists(const group_arguments& p, int tile) {
@@ -141,6 +172,11 @@ struct group_tile {
   __device__ void move_to(int tile) { first_run = tile * (C::team * C::packs) + team_type::member(); }
 
   __device__ void load(const group_arguments& p, int tile) {
+    load_runs(p, tile);
+    load_edges(p);
+  }
+
+  __device__ void load_runs(const group_arguments& p, int tile) {
     move_to(tile);
 #pragma unroll
     for (int i = 0; i < C::packs; ++i) {
@@ -204,7 +240,15 @@ struct group_tile {
     const output y(p.of[role::y], where);
 #pragma unroll
     for (int i = 0; i < C::packs; ++i)
-      if (is_live && holds(p, i)) y.write(p.of[role::y], place_of(p, i), ys[i]);
+      if (is_live && holds(p, i) && !is_edge(p, i)) y.write(p.of[role::y], place_of(p, i), ys[i]);
+#pragma unroll
+    for (int i = 0; i < C::packs; ++i) {
+      if (!is_live || !is_edge(p, i)) continue;
+      const u32 first = place_in_row(i);
+#pragma unroll
+      for (int lane = 0; lane < C::run; ++lane)
+        if (first + lane < p.length) y.start[x.skew + (first + lane)] = narrow<typename output::type>(ys[i][lane]);
+    }
   }
 
   // The one element that the thread's group `g` has of an operand.

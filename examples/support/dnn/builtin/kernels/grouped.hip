@@ -11,14 +11,14 @@ __device__ inline int start_of_group(const grouped_arguments& p, int group) {
   return group < 0 ? 0 : group == p.groups ? p.rows : least(greatest(entry_at(p.offsets, group), 0), p.rows);
 }
 
-template <class Stored, order Order>
-struct token_source : dense_source<Stored, Order> {
+template <class Stored, order Order, class Offset>
+struct token_source : dense_source<Stored, Order, Offset> {
   // Null unless the rows are gathered.
   const int* tokens;
   i64 token_stride;
 
   __device__ int locate(int i) const {
-    const int row = dense_source<Stored, Order>::locate(i);
+    const int row = dense_source<Stored, Order, Offset>::locate(i);
     return tokens != nullptr ? tokens[row * token_stride] : row;
   }
 };
@@ -52,14 +52,14 @@ struct grouped_task {
   __device__ auto a() const {
     using stored = typename C::a_format::stored;
     const bool gathers = p.token_index.data != nullptr && p.token_ks.data == nullptr;
-    return token_source<stored, C::a_order>{
+    return token_source<stored, C::a_order, typename C::offset>{
         {static_cast<const stored*>(p.a.data), nullptr, p.a, p.a, first_row, end_row},
         gathers ? static_cast<const int*>(p.token_index.data) : nullptr,
         p.token_index.row};
   }
   __device__ auto b() const {
     using stored = typename C::b_format::stored;
-    return dense_source<stored, C::b_order>{
+    return dense_source<stored, C::b_order, typename C::offset>{
         static_cast<const stored*>(p.b.data) + expert * p.b.batch[0], nullptr, p.b, p.b, first_column, p.n};
   }
   __device__ float factor(int /*row*/, int /*column*/, int /*k*/) const { return 1; }
@@ -78,7 +78,7 @@ struct grouped_task {
 template <class C>
 __device__ inline void grouped_gemm(const grouped_arguments& p) {
   const grouped_task<C> task(p);
-  if (task.first_row < task.end_row) tiled<C>::run(task);
+  if (task.first_row < task.end_row) multiply_tile<C>(task);
 }
 
 template <class C>
@@ -105,14 +105,14 @@ struct expert_gradient_task {
     end_k = start_of_group(p, expert + 1);
   }
 
-  template <class Format>
+  template <class Format, order Order>
   static __device__ auto source(const matrices& view, int first, int rows) {
     using stored = typename Format::stored;
-    return dense_source<stored, order::along_rows>{
+    return dense_source<stored, Order, typename C::offset>{
         static_cast<const stored*>(view.data), nullptr, view, view, first, rows};
   }
-  __device__ auto a() const { return source<typename C::a_format>(p.a, first_row, p.n); }
-  __device__ auto b() const { return source<typename C::b_format>(p.b, first_column, p.k); }
+  __device__ auto a() const { return source<typename C::a_format, C::a_order>(p.a, first_row, p.n); }
+  __device__ auto b() const { return source<typename C::b_format, C::b_order>(p.b, first_column, p.k); }
   __device__ float factor(int /*row*/, int /*column*/, int /*k*/) const { return 1; }
 
   template <class Sum>
@@ -127,7 +127,7 @@ struct expert_gradient_task {
 
 template <class C>
 __device__ inline void expert_gradients(const grouped_arguments& p) {
-  tiled<C>::run(expert_gradient_task<C>(p));
+  multiply_tile<C>(expert_gradient_task<C>(p));
 }
 
 }  // namespace dnn

@@ -38,6 +38,8 @@ struct group_arguments {
   int parts, tiles;
   long long part_size;
   unsigned zero;
+  // Of a skewed row, in elements.
+  unsigned length;
   void* summaries;
   void* totals;
   // The elements of a group, and the inverse of that.

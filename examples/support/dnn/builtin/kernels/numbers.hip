@@ -52,17 +52,29 @@ __device__ inline To same_bits(const From& from) {
   return to;
 }
 
+// The same value. What follows from it is computed anew, where the compiler would keep that in registers.
+__device__ inline u32 fresh(u32 x) {
+#if defined(__AMDGCN__)
+  asm volatile("" : "+v"(x));
+#else
+  asm volatile("" : "+r"(x));
+#endif
+  return x;
+}
+
 __device__ inline float infinity() { return same_bits<float>(0x7f800000u); }
 
 constexpr float log2_of_e = 1.44269504089f;
 
-// Quick, and on NVIDIA without the three more instructions that subnormal results would take.
+// One instruction, without the three more that subnormal results would take.
 __device__ inline float two_to(float x) {
-#if BENCH_AMD
-  return exp2f(x);
-#else
+#if !BENCH_AMD
   asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
   return x;
+#elif __has_builtin(__builtin_amdgcn_exp2f)
+  return __builtin_amdgcn_exp2f(x);
+#else
+  return exp2f(x);
 #endif
 }
 __device__ inline double exponential(double x) { return exp(x); }
@@ -175,6 +187,22 @@ __device__ inline pack<T, Count> narrow_all(const Wide (&x)[Count]) {
 #pragma unroll
     for (int i = 0; i < Count; ++i) out.at[i] = narrow<T>(x[i]);
     return out;
+  }
+}
+
+// In NVIDIA's sums, the four lanes of a row each hold a word of four runs. Afterwards, lane q holds all of run q.
+__device__ inline void gather_runs(pack<u32, 4>& words) {
+#pragma unroll
+  for (int distance = 1; distance <= 2; distance *= 2) {
+    const bool upper = (threadIdx.x & distance) != 0;
+#pragma unroll
+    for (int pair = 0; pair < 2; ++pair) {
+      u32& low = words.at[distance == 1 ? 2 * pair : pair];
+      u32& high = words.at[distance == 1 ? 2 * pair + 1 : pair + 2];
+      const u32 taken = bench::shuffle_xor(upper ? low : high, distance);
+      low = upper ? taken : low;
+      high = upper ? high : taken;
+    }
   }
 }
 

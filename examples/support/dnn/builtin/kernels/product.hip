@@ -1,7 +1,7 @@
 // What all kernels of a dnn::matmul share: which block takes which tile, the scales and the bias.
 //
 // The config has `result`, `bias` (void for none), `batch_axes`, `a_scale_rows` and `b_scale_rows` (0 for no scales),
-// `scale_depth` (0 for the whole of k), `atomic`, and `c_in_runs`.
+// `scale_depth` (0 for the whole of k), `sliced`, `atomic`, and `c_in_runs`.
 namespace dnn {
 
 template <class T, class C>
@@ -37,10 +37,10 @@ struct product_tile {
   __device__ product_tile(const product_arguments& arguments, int number, int rows) : p(arguments) {
     const int down = (p.m - 1) / rows + 1;
     const int across = (p.n - 1) / C::tile_n + 1;
-    const int slice = number / (down * across);
-    const pack<int, 2> place = tile_in_patches(number % (down * across), down, across);
-    batch = slice / p.splits;
-    split = slice % p.splits;
+    const int tile = C::sliced ? number / p.splits : number;
+    batch = C::batch_axes == 0 ? 0 : tile / (down * across);
+    split = C::sliced ? number % p.splits : 0;
+    const pack<int, 2> place = tile_in_patches(tile - batch * down * across, down, across);
     first_row = place.at[0] * rows;
     first_column = place.at[1] * C::tile_n;
     first_k = split * p.split_k;
@@ -52,21 +52,23 @@ struct product_tile {
   __device__ int column_at(int column) const { return least(first_column + column, p.n - 1); }
 
   template <int Rows>
+  __device__ const float* scale_address(const matrices& scales, int row, int block) const {
+    return entry_of<const float, C>(scales, p, batch) + row / Rows * scales.row + block * scales.column;
+  }
+  template <int Rows>
   __device__ float scale_at(const matrices& scales, int row, int block) const {
     if constexpr (Rows == 0)
       return 1;
     else
-      return entry_of<const float, C>(scales, p, batch)[row / Rows * scales.row + block * scales.column];
+      return *scale_address<Rows>(scales, row, block);
   }
 
   // The scales of the block that holds k.
-  __device__ float row_factor(int row, int k) const {
-    return C::scale_depth == 0 ? 1 : scale_at<C::a_scale_rows>(p.a_scale, row_at(row), k / 128);
+  __device__ float factor(int row, int column, int k) const {
+    if constexpr (C::scale_depth == 0) return 1;
+    return scale_at<C::a_scale_rows>(p.a_scale, row_at(row), k / 128) *
+           scale_at<C::b_scale_rows>(p.b_scale, column_at(column), k / 128);
   }
-  __device__ float column_factor(int column, int k) const {
-    return C::scale_depth == 0 ? 1 : scale_at<C::b_scale_rows>(p.b_scale, column_at(column), k / 128);
-  }
-  __device__ float factor(int row, int column, int k) const { return row_factor(row, k) * column_factor(column, k); }
 
   // A sum is multiplied by these two, and the third is added.
   __device__ float row_scale(int row) const {
@@ -109,19 +111,29 @@ struct product_tile {
   }
 };
 
-// Adds up the slices' results, which lie packed in `a`, into `c`. With no slices, that zeroes it.
+// Adds up the slices' results, which lie packed in `a`, into `c`. With no slices, that zeroes it. A thread takes `run`
+// neighbours.
 template <class C>
 __device__ inline void add_slices(const product_arguments& p) {
   using wide = typename product_tile<C>::wide;
-  const u64 i = bench::thread_index();
+  using result = typename C::result;
+  const u64 i = bench::thread_index() * C::run;
   const u64 rows = i / p.n;
   if (rows >= static_cast<u64>(p.batch_count) * p.m) return;
-  wide total = 0;
+  wide total[C::run] = {};
 #pragma unroll 8
-  for (int split = 0; split < p.splits; ++split)
-    total += static_cast<const wide*>(p.a.data)[split * p.split_stride + i];
-  auto* c = entry_of<typename C::result, C>(p.c, p, static_cast<int>(rows / p.m));
-  c[rows % p.m * p.c.row + i % p.n * p.c.column] = narrow<typename C::result>(total);
+  for (int split = 0; split < p.splits; ++split) {
+    const auto slice =
+        *reinterpret_cast<const pack<wide, C::run>*>(static_cast<const wide*>(p.a.data) + split * p.split_stride + i);
+#pragma unroll
+    for (int j = 0; j < C::run; ++j) total[j] += slice.at[j];
+  }
+  result* const to =
+      entry_of<result, C>(p.c, p, static_cast<int>(rows / p.m)) + rows % p.m * p.c.row + i % p.n * p.c.column;
+  if constexpr (C::run == 1)
+    *to = narrow<result>(total[0]);
+  else
+    *reinterpret_cast<pack<result, C::run>*>(to) = narrow_all<result>(total);
 }
 
 }  // namespace dnn

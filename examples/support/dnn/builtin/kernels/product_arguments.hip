@@ -29,7 +29,7 @@ struct alignas(128) tensor_map {
 };
 
 struct hopper_arguments {
-  tensor_map a, b;
+  tensor_map a, b, c;
   product_arguments product;
 };
 

@@ -14,6 +14,8 @@ class direct_operand {
   static_assert(units % chunk_units == 0 && units != 0 && Source::in_runs, "the tile's k is too short");
 
  public:
+  static constexpr bool is_async = false;
+
   __device__ explicit direct_operand(const Source& source) : source_(source) {}
 
   template <class Locate>
@@ -24,7 +26,7 @@ class direct_operand {
   }
 
   // What lies past `end` repeats earlier values, since the other operand has zeros there.
-  __device__ void fetch(u8* /*tile*/, int k, int end) {
+  __device__ void fetch(u8* /*tile*/, int k, int end, int /*part*/, int /*parts*/) {
 #pragma unroll
     for (int u = 0; u < units; ++u) {
       const int first = k + unit_of(u) * Format::unit;
@@ -32,17 +34,25 @@ class direct_operand {
 #pragma unroll
       for (int j = 0; j < across; ++j) {
         bool valid = true;
-        coming_.raw[u][j] =
+        coming_.raw[j][u] =
             *reinterpret_cast<const sixteen_bytes*>(source_.at(rows_[j], safe / (Format::unit / Format::count), valid));
         if constexpr (Format::has_scales) coming_.scales[u][j] = source_.scale(rows_[j], safe / 32);
       }
     }
   }
 
-  __device__ void deposit(u8* /*tile*/) { here_ = coming_; }
+  // By words, because AMD's compiler would copy the whole struct through scratch memory.
+  __device__ void deposit(u8* /*tile*/) {
+#pragma unroll
+    for (int i = 0; i < units * across; ++i) {
+      const int u = i / across, j = i % across;
+#pragma unroll
+      for (int w = 0; w < 4; ++w) here_.raw[j][u].at[w] = coming_.raw[j][u].at[w];
+      if constexpr (Format::has_scales) here_.scales[u][j] = coming_.scales[u][j];
+    }
+  }
 
-  // The first operand's rows lie `Pitch` bytes apart.
-  template <int Pitch, int Down>
+  template <int RowBytes, int Down>
   __device__ void multiply(matrix::c_fragment<I> (&c)[Down][across], const u8* rows) const {
     constexpr int rows_in_lane = I::a_words / I::b_words;
 #pragma unroll
@@ -50,18 +60,18 @@ class direct_operand {
       sixteen_bytes a[Down][rows_in_lane][chunk_words / 4];
 #pragma unroll
       for (int i = 0; i < Down * rows_in_lane; ++i) {
-        const u8* row = rows + (i / rows_in_lane * I::m + I::a_place(lane(), i % rows_in_lane).row) * Pitch;
+        const int row = i / rows_in_lane * I::m + I::a_place(lane(), i % rows_in_lane).row;
 #pragma unroll
         for (int w = 0; w < chunk_words / 4; ++w)
-          a[i / rows_in_lane][i % rows_in_lane][w] =
-              reinterpret_cast<const sixteen_bytes*>(row + unit_of(u) * unit_words * 4)[w];
+          a[i / rows_in_lane][i % rows_in_lane][w] = *reinterpret_cast<const sixteen_bytes*>(
+              rows + swizzled<RowBytes>(row, unit_of(u) * unit_words * 4 + 16 * w));
       }
 #pragma unroll
       for (int j = 0; j < across; ++j) {
         sixteen_bytes b[chunk_words / 4];
 #pragma unroll
         for (int e = 0; e < chunk_units; ++e)
-          Format::put(reinterpret_cast<u8*>(b + e * unit_words / 4), nullptr, &here_.raw[u + e][j],
+          Format::put(b + e * unit_words / 4, nullptr, &here_.raw[j][u + e],
                       Format::has_scales ? here_.scales[u + e][j] : 0);
 #pragma unroll
         for (int first = 0; first < chunk_words; first += I::b_words) {
@@ -89,7 +99,7 @@ class direct_operand {
   }
 
   struct held {
-    sixteen_bytes raw[units][across];
+    sixteen_bytes raw[across][units];
     u32 scales[units][across];
   };
 
