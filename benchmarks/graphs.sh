@@ -128,14 +128,16 @@ case $target in
   resnet)
     resnet_graphs
     measure "$folder" --engine pytorch,builtin --timer gpu --iters 10 "$@"
-    product=1
+    product=1 speeds=()
     for name in $(names); do
       speed=$(ratio "$(column "$name" pytorch 10)" "$(column "$name" builtin 10)")
-      echo "$name: $speed"
+      echo "$name: $speed; $(column "$name" builtin 10) ms"
+      speeds+=("$speed")
       if [[ $product$speed == *nan* ]]; then product=nan; else product=$(calculate "$product * $speed"); fi
     done
     [ "$product" = nan ] || product=$(calculate "$product ^ (1 / $(names | wc -l))")
-    figure "builtin over pytorch, geometric mean of $(names | wc -l) convolutions" "$product" '>= 0.5'
+    figure "builtin over pytorch, geometric mean of $(names | wc -l) convolutions" "$product" '>= 0.8'
+    figure "the worst of them" "$(least "${speeds[@]}")" '>= 0.55'
     ;;
   memory)
     memory_graphs

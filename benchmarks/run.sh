@@ -17,12 +17,14 @@ autotune      gpu   cuda,bench_gpu                         autotune.py
 paired        gpu   cuda,measure-paired                    measure-paired
 ab            gpu   bench-results,planted-0,planted-3      ab.sh
 survey        gpu   bench-survey,measure-survey            survey.sh
+l2            gpu   cuda,bench-cache                       l2.sh
 roofs         gpu   cuda,measure-roofs                     measure-roofs
 gemm          gpu   measure-dnn                            measure-dnn gemm
+projections   gpu   measure-dnn                            measure-dnn projections
 model         gpu   bench-gemm                             model.sh
 decode        gpu   measure-dnn                            measure-dnn decode
 attention     gpu   measure-dnn,pytorch                    measure-dnn attention
-layers        gpu   measure-layers                         measure-layers
+layers        gpu   measure-layers,pytorch                 measure-layers
 step          gpu   cuda,bench-layers,pytorch,triton       step.py
 graph-public  gpu   bench-graph,graphs                     graphs.sh public
 graph-resnet  gpu   bench-graph,pytorch                    graphs.sh resnet

@@ -17,7 +17,22 @@ struct runtime_copy {
   void operator()(bench::stream /*stream*/) { device.copy(to.data(), from.data(), from.bytes()); }
 };
 
-double bandwidth(const bench::result& r) { return r.work.bytes.value_or(0) / r.median_s(); }
+/// Bandwidth over that of the runtime's copy, in pairs. A copy inside a graph may take another path, so the peer gets
+/// the better of two timers.
+template <stream::operation Operation>
+double over_runtime_copy(bench::device& d, const stream::params& p) {
+  double least = HUGE_VAL;
+  for (const bench::timer timer : {bench::timer::gpu, bench::timer::events}) {
+    const bench::comparison c = bench::compare(
+        d, {bench::make_candidate<stream::kernel<float, Operation>>(p), bench::make_candidate<runtime_copy>(p)},
+        {.timer = timer});
+    bench::print(c.results);
+    const std::optional<bench::ratio> times = c.ratio_of(1);
+    if (!times) return NAN;
+    least = std::fmin(least, times->value * c.results[0].work.bytes.value_or(0) / c.results[1].work.bytes.value_or(0));
+  }
+  return least;
+}
 
 }  // namespace
 
@@ -26,18 +41,9 @@ int main(int argc, char** argv) try {
   const std::unique_ptr<bench::device> d = bench::app::open_device(argc > 1 ? argv[1] : "auto");
   const stream::params p{.n =
                              argc > 2 ? bench::app::parse_as<std::size_t>(argv[2]) : stream::default_length(d->info())};
-  // A copy inside a graph may take another path, so the peer gets the better of two timers.
-  const std::vector<bench::result> rows{bench::run<runtime_copy>(*d, p),
-                                        bench::run<runtime_copy>(*d, p, {.timer = bench::timer::events}),
-                                        bench::run<stream::kernel<float, operation::copy>>(*d, p),
-                                        bench::run<stream::kernel<float, operation::triad>>(*d, p),
-                                        bench::run<stream::kernel<float, operation::read>>(*d, p)};
-  bench::print(rows);
-  const double peer = std::fmax(bandwidth(rows[0]), bandwidth(rows[1]));
-  figure("the runtime's copy, GB/s", peer / 1e9);
-  figure("copy, over that", bandwidth(rows[2]) / peer, ">= 0.99");
-  figure("triad, over that", bandwidth(rows[3]) / peer, "> 1");
-  figure("read, over that", bandwidth(rows[4]) / peer, "> 1");
+  figure("copy, over the runtime's copy", over_runtime_copy<operation::copy>(*d, p), ">= 0.99");
+  figure("triad, over the same", over_runtime_copy<operation::triad>(*d, p), "> 1");
+  figure("read, over the same", over_runtime_copy<operation::read>(*d, p), "> 1");
 } catch (const std::exception& e) {
   return failure("measure-stream", e);
 }
