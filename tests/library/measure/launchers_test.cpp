@@ -162,6 +162,21 @@ TEST_CASE("noise in the events does not make an empty stream look busy") {
   CHECK(bench::run(d, "short", [&](bench::stream) { d.enqueue(seconds{us}); }).ok());
 }
 
+TEST_CASE("a launcher that waits is not called empty after another process had the device during calibration") {
+  script shared = h200(false);
+  shared.slowdown = [](double) { return 2000.0; };
+  scripted d{shared};
+  bench::run(d, "first", [&](bench::stream) { d.enqueue(seconds{us}); });
+  d.plan().slowdown = {};
+  const bench::result r = bench::run(d, "waits", [&](bench::stream) {
+    d.enqueue(seconds{50 * us});
+    d.wait();
+  });
+  INFO(r.reason);
+  CHECK(r.ok());
+  CHECK(r.warns("gate_timeout"));
+}
+
 TEST_CASE("the cpu timer times a call that uses only the host, but it does not beat one that uses the device") {
   scripted d{h200(GENERATE(false, true))};
   const bench::ranking r =

@@ -28,6 +28,19 @@ inline double least_time(device& d, const std::function<void()>& queue) {
   return least;
 }
 
+/// The least time that the host takes to launch an empty kernel and wait for it.
+inline double host_floor_of(device& d) {
+  double least = 0;
+  for (int i = 0; i < 7; ++i) {
+    const seconds start = d.now();
+    d.spin(seconds{0});
+    d.wait();
+    const double time_s = (d.now() - start).count();
+    if (i == 0 || time_s < least) least = time_s;
+  }
+  return least;
+}
+
 /// The least difference between the times that events give for spins of many lengths, from 0 to 4 us.
 inline double step_of_events(device& d) {
   std::vector<double> times;
@@ -84,13 +97,7 @@ inline calibration calibrate(device& d) {
   d.wait();
   c.pair_floor_s = least_time(d, [&d] { d.spin(seconds{0}); });
   c.launch_floor_s = least_time(d, [&] { launch_batch({}); }) / batch;
-  for (int i = 0; i < 7; ++i) {
-    const seconds start = d.now();
-    d.spin(seconds{0});
-    d.wait();
-    const double time_s = (d.now() - start).count();
-    if (i == 0 || time_s < c.host_floor_s) c.host_floor_s = time_s;
-  }
+  c.host_floor_s = host_floor_of(d);
   if (!d.asynchronous()) return c;
 
   c.plain_floor_s = c.launch_floor_s;

@@ -1,6 +1,7 @@
 // Experiments that find out where a launcher's work goes, and whether the launcher waits for it.
 #pragma once
 
+#include <bench/measure/detail/calibrate.hpp>
 #include <bench/measure/detail/pipeline.hpp>
 
 namespace bench::detail {
@@ -212,7 +213,8 @@ class inspector : pinned {
     for (int i = 0; i < 3; ++i) {
       const double took_s = take_sample(device_, on_host).value_or(0);
       if (took_s > 0) launch_s_ = took_s;
-      if (took_s < 0.6 * floors_.host_floor_s) return true;
+      // Another process may have had the device during calibration, so the floor is timed again.
+      if (took_s < 0.6 * floors_.host_floor_s && took_s < 0.6 * host_floor_of(device_)) return true;
       if (took_s > 1e-3) break;
     }
     return false;
