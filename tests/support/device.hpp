@@ -8,9 +8,12 @@
 
 namespace test {
 
-/// Opens what BENCH_TEST_DEVICE names: "scripted", or anything that --device takes. Skips if it is not there.
+/// "scripted", or anything that --device takes.
+inline std::string device_name() { return bench::detail::environment("BENCH_TEST_DEVICE").value_or("auto"); }
+
+/// Skips if the device is not there.
 inline std::unique_ptr<bench::device> open_device() {
-  const std::string name = bench::detail::environment("BENCH_TEST_DEVICE").value_or("auto");
+  const std::string name = device_name();
   if (name == "scripted") return std::make_unique<bench::scripted::device>();
   try {
     return bench::app::open_device(name);

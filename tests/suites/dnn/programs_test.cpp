@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "support/catch.hpp"
+#include "support/device.hpp"
 #include "support/dnn/suite/versus.hpp"
 #include "support/files.hpp"
 
@@ -46,14 +47,13 @@ TEST_CASE("sizes from a pipe are refused for that reason") {
 }
 
 TEST_CASE("every variant, layout and mask passes on a GPU", "[.device]") {
-  const std::string device =
-      " --repeat 1 --engine builtin --device " + bench::detail::environment("BENCH_TEST_DEVICE").value_or("auto");
+  const std::string device = " --repeat 1 --engine builtin --device " + test::device_name();
   if (const test::finished listed = test::shell(BENCH_BIN "/bench-gemm --list" + device); listed.code == 2)
     test::skip(listed.err);
   for (const std::string& command : std::vector<std::string>{
            std::string{"gemm --quick "} + every_variant, "gemm --layout TT,NN,NT --shape 264 328 544 --shape 7 201 289",
            "gemm --quick --atomic --dtype fp16 --portable false,true",
-           "gemm --shape 5 200 1500 --shape 300 200 1536 --tile 64x24,128x80 --splits 1,3,8,12 --variant a16w16,a8w8",
+           "gemm --shape 5 200 1500 --shape 300 200 1536 --splits 1,3,8,12 --variant a16w16,a8w8",
            "gemm --shape 264 328 544 --layout TN,TT,NN,NT --portable --tile 128x256",
            "attention --quick -mode fwd,bwd --dtype bf16,fp32 --portable false,true", "attention --quick -fp8",
            "attention -b 9 -hq 16 -hk 8 -sq 600 -sk 700 -d 72,128 -mode fwd,bwd",
@@ -68,10 +68,22 @@ TEST_CASE("every variant, layout and mask passes on a GPU", "[.device]") {
   }
 }
 
-TEST_CASE("blaslt:tuned says which of the library's candidates it kept", "[.device]") {
+TEST_CASE("Hopper's tiles need not be a power of two wide", "[.device]") {
+  if (test::device().info().arch != "sm_90") {
+    WARN("skipped in part: this GPU is not a Hopper");
+    return;
+  }
   const test::finished run =
-      test::shell(BENCH_BIN "/bench-gemm --shape 20 4000 1024 --engine blaslt:tuned --json - --device " +
-                  bench::detail::environment("BENCH_TEST_DEVICE").value_or("auto"));
+      test::shell(BENCH_BIN
+                  "/bench-gemm --shape 5 200 1488 --shape 300 200 1536 --tile 64x24,128x80 --splits 1,3,8,12 "
+                  "--variant a16w16,a8w8 --repeat 1 --engine builtin --device " +
+                  test::device_name());
+  CHECK_THAT(run.out, says("check: 32 passed"));
+}
+
+TEST_CASE("blaslt:tuned says which of the library's candidates it kept", "[.device]") {
+  const test::finished run = test::shell(
+      BENCH_BIN "/bench-gemm --shape 20 4000 1024 --engine blaslt:tuned --json - --device " + test::device_name());
   if (run.code == 2) test::skip(run.err);
   CHECK_THAT(run.out, (says("passed") && says("the fastest of")) || says("built without"));
 }
