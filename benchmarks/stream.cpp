@@ -17,21 +17,18 @@ struct runtime_copy {
   void operator()(bench::stream /*stream*/) { device.copy(to.data(), from.data(), from.bytes()); }
 };
 
-/// Bandwidth over that of the runtime's copy, in pairs. A copy inside a graph may take another path, so the peer gets
-/// the better of two timers.
+/// Bandwidth over that of the runtime's copy, in pairs.
 template <stream::operation Operation>
 double over_runtime_copy(bench::device& d, const stream::params& p) {
-  double least = HUGE_VAL;
-  for (const bench::timer timer : {bench::timer::gpu, bench::timer::events}) {
-    const bench::comparison c = bench::compare(
-        d, {bench::make_candidate<stream::kernel<float, Operation>>(p), bench::make_candidate<runtime_copy>(p)},
-        {.timer = timer});
-    bench::print(c.results);
-    const std::optional<bench::ratio> times = c.ratio_of(1);
-    if (!times) return NAN;
-    least = std::fmin(least, times->value * c.results[0].work.bytes.value_or(0) / c.results[1].work.bytes.value_or(0));
-  }
-  return least;
+  const bench::comparison c = bench::compare(
+      d, {bench::make_candidate<stream::kernel<float, Operation>>(p), bench::make_candidate<runtime_copy>(p)});
+  // A copy inside a graph may take another path, so the peer gets the better of two timers.
+  const bench::result by_events = bench::run<runtime_copy>(d, p, {.timer = bench::timer::events});
+  bench::print(std::vector{c.results[0], c.results[1], by_events});
+  const std::optional<bench::ratio> times = c.ratio_of(1);
+  if (!times || !by_events.ok()) return NAN;
+  return times->value * std::fmin(1, by_events.median_s() / c.results[1].median_s()) *
+         c.results[0].work.bytes.value_or(0) / c.results[1].work.bytes.value_or(0);
 }
 
 }  // namespace
