@@ -59,8 +59,10 @@ struct plugin_entry {
 
 }  // namespace dnn
 
-/// Once in a plug-in, outside any namespace. The arguments are the members of a `dnn::plugin`.
-#define BENCH_ENGINE_PLUGIN(...)                                                          \
-  extern "C" [[gnu::visibility("default")]] const dnn::plugin_entry bench_engine_plugin { \
-    .plugin = { __VA_ARGS__ }                                                             \
+/// Once in a plug-in, outside any namespace. The arguments are the members of a `dnn::plugin`. The entry is not
+/// const, because hipcc would then compile it for the GPU too, with the host functions that it points to.
+#define BENCH_ENGINE_PLUGIN(...)                                                   \
+  extern "C" [[gnu::visibility("default")]] dnn::plugin_entry bench_engine_plugin; \
+  dnn::plugin_entry bench_engine_plugin {                                          \
+    .plugin = { __VA_ARGS__ }                                                      \
   }
