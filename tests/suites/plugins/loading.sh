@@ -41,6 +41,7 @@ done
 refused "built where hipDNN is found. The engines here are $ours" --engine MIOPEN_ENGINE
 refused "'loops' is not one of $ours" --engine loops
 refused "has no variant 'fast'" --plugin-path good --engine loops:fast
+refused "blaslt has no variant 'fast': it has tuned" --engine blaslt:fast
 cp good/bench-engine-loops.so builtin.so
 refused "the name 'builtin'" --plugin-path builtin.so
 cp good/bench-engine-loops.so libloops.so

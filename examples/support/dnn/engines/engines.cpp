@@ -21,11 +21,14 @@ library_opener find_blaslt(const bench::device_info& device) {
   return device.backend == "hip" ? find_hipblaslt() : device.backend == "cuda" ? find_cublaslt() : nullptr;
 }
 
-std::vector<std::string> own_engines() { return {"builtin", "blaslt", "blaslt:tuned", "blas", "reference"}; }
+/// bench-graph numbers the engines in this order, so it must not change.
+std::vector<std::string> own_engines() { return {"builtin", "blaslt", "blas", "reference"}; }
 
 bool has(const std::vector<std::string>& names, const std::string& name) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
+
+bool is_own(const std::string& name) { return has(own_engines(), name) || name == "blaslt:tuned"; }
 
 std::string listed(const std::vector<std::string>& names) { return fmt::format("{}", fmt::join(names, ", ")); }
 
@@ -92,6 +95,8 @@ std::string pytorch_variant_of(const engine_settings& s) {
 
 [[noreturn]] void reject_unknown(const std::string& name) {
   const std::string ours = listed(engine_names());
+  if (name.starts_with("blaslt:"))
+    throw bench::usage_error{fmt::format("blaslt has no variant '{}': it has tuned", variant_of(name))};
   if (name == "pytorch" || name.starts_with("pytorch:"))
     throw bench::usage_error{fmt::format(
         "the pytorch engine is a plug-in, and {} has no bench-engine-pytorch.so: build it as docs/engines.md says, "
@@ -118,7 +123,7 @@ void configure_engines(const engine_settings& settings) {
 }
 
 std::string require_engine(const std::string& name) {
-  if (has(own_engines(), name)) return name;
+  if (is_own(name)) return name;
   const std::string path = plugin_path_of(name);
   if (path.empty()) reject_unknown(name);
   catalogue& all = plugins();
@@ -166,7 +171,7 @@ std::unique_ptr<engine> open_engine(bench::context& ctx, const engine_choice& ch
     if (std::unique_ptr<engine> made = load_plugin(path).open(ctx, variant_of(choice.name))) return made;
     throw bench::error{path + " gave no engine"};
   }
-  if (!has(own_engines(), choice.name)) reject_unknown(choice.name);
+  if (!is_own(choice.name)) reject_unknown(choice.name);
   if (choice.name == "reference") return open_reference(ctx.device());
   if (choice.name == "blas") {
     if (!on_cpu) throw bench::skip{"the blas engine runs on the CPU: a GPU has blaslt"};
