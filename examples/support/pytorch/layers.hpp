@@ -38,9 +38,10 @@ inline std::pair<Tensor, Tensor> turns_of(const dnn::rope& op, frame& f, ScalarT
   return {angles.cos(), angles.sin()};
 }
 
-inline plan plan_of(const dnn::rope& op, const setting& /*s*/) {
-  const auto run = [op, type = op.angles ? widened(common_type({op.q})) : common_type({op.q, op.cos})](
-                       frame& f, const tensors& /*saved*/) {
+inline plan plan_of(const dnn::rope& op, const setting& s) {
+  // Models rotate in their own type, but only a GPU's check allows for that rounding.
+  const ScalarType type = s.on_gpu && op.cos ? common_type({op.q, op.cos}) : widened(common_type({op.q}));
+  const auto run = [op, type](frame& f, const tensors& /*saved*/) {
     const auto [cos, sin] = turns_of(op, f, type);
     for (const auto& [from, to] : {std::pair{op.q, op.q_out}, {op.k, op.k_out}}) {
       if (!from) continue;
