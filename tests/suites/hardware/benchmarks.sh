@@ -64,7 +64,7 @@ expect 1 'SKIPPED measure-layers is not in' layers
 mock bench-graph 'exit 1'
 expect 1 'SKIPPED the PyTorch plug-in' graph-resnet
 expect 1 'SKIPPED there are no public graphs' graph-public
-expect 1 '1 met, 0 missed, 19 skipped, 1 failed'
+expect 1 '1 met, 0 missed, 22 skipped, 1 failed'
 expect 2 "there is no measurement 'steam'" steam
 
 # A program that fails at once must not pass for a fast one.
