@@ -75,82 +75,89 @@ dnn::tensor listed_numbers(dnn::problem& p, const std::vector<double>& values) {
   return p.input(dtype::int32, {std::ssize(values)}, bench::init::from([values](std::size_t i) { return values[i]; }));
 }
 
-program products_of_other_shapes(const std::string& arch) {
+void set_product(listed_problem& one, dnn::operation op, const char* kernel) {
+  one.problem.operations = {std::move(op)};
+  one.rules[kernel] = {products()};
+}
+
+program convolutions(const std::string& arch) {
   using computing = dnn::convolution::computing;
-  std::vector<listed_problem> all(7, {{}, {}, {.m = 32, .n = 64}});
-  const auto on = [&](std::size_t i, dnn::operation op, const char* kernel) {
-    all[i].problem.operations = {std::move(op)};
-    all[i].rules[kernel] = {products()};
-  };
+  std::vector<listed_problem> all(4, {{}, {}, {.m = 32, .n = 64}});
   dnn::problem* p = &all[0].problem;
-  on(0,
-     dnn::convolution{computing::y,
-                      image(*p, role::input, dtype::fp16, {2, 16, 7, 6}),
-                      image(*p, role::input, dtype::fp16, {16, 8, 3, 2}),
-                      image(*p, role::output, dtype::fp16, {2, 16, 4, 5}),
-                      {1, 0},
-                      {2, 1},
-                      {1, 2}},
-     "convolve");
+  set_product(all[0],
+              dnn::convolution{computing::y,
+                               image(*p, role::input, dtype::fp16, {2, 16, 7, 6}),
+                               image(*p, role::input, dtype::fp16, {16, 8, 3, 2}),
+                               image(*p, role::output, dtype::fp16, {2, 16, 4, 5}),
+                               {1, 0},
+                               {2, 1},
+                               {1, 2}},
+              "convolve");
   p = &all[1].problem;
-  on(1,
-     dnn::convolution{computing::x,
-                      p->output(dtype::bf16, {1, 3, 4, 5, 4}),
-                      p->input(dtype::bf16, {5, 3, 2, 3, 1}),
-                      p->input(dtype::bf16, {1, 5, 3, 3, 2}),
-                      {0, 1, 0},
-                      {1, 2, 3},
-                      {1, 1, 1},
-                      true},
-     "convolve");
+  set_product(all[1],
+              dnn::convolution{computing::x,
+                               p->output(dtype::bf16, {1, 3, 4, 5, 4}),
+                               p->input(dtype::bf16, {5, 3, 2, 3, 1}),
+                               p->input(dtype::bf16, {1, 5, 3, 3, 2}),
+                               {0, 1, 0},
+                               {1, 2, 3},
+                               {1, 1, 1},
+                               true},
+              "convolve");
   p = &all[2].problem;
   all[2].tiling.splits = 2;
-  on(2,
-     dnn::convolution{computing::w,
-                      p->input(dtype::fp16, {3, 4, 99}),
-                      p->output(dtype::fp32, {6, 2, 3}),
-                      p->input(dtype::fp16, {3, 6, 99}),
-                      {2},
-                      {1},
-                      {1}},
-     "convolve");
-  // Two rows come before the first group, one group is empty, and the last has the first's expert.
+  set_product(all[2],
+              dnn::convolution{computing::w,
+                               p->input(dtype::fp16, {3, 4, 99}),
+                               p->output(dtype::fp32, {6, 2, 3}),
+                               p->input(dtype::fp16, {3, 6, 99}),
+                               {2},
+                               {1},
+                               {1}},
+              "convolve");
   p = &all[3].problem;
-  all[3].tiling.m = 16;
+  set_product(all[3],
+              dnn::convolution{computing::w,
+                               image(*p, role::input, dtype::bf16, {19, 8, 5, 6}),
+                               image(*p, role::output, dtype::bf16, {24, 8, 3, 3}),
+                               image(*p, role::input, dtype::bf16, {19, 24, 5, 3}),
+                               {1, 1},
+                               {1, 2},
+                               {1, 1}},
+              "convolve");
+  all[3].rules["convolve"].push_back(in_a_loop({"wide loads", wide_loads().amd, R"(cp\.async)"}));
+  return program_of("convolutions", arch, all);
+}
+
+program grouped_products(const std::string& arch) {
+  std::vector<listed_problem> all(3, {{}, {}, {.m = 32, .n = 64}});
+  // Two rows come before the first group, one group is empty, and the last has the first's expert.
+  dnn::problem* p = &all[0].problem;
+  all[0].tiling.m = 16;
   std::vector<double> tokens(45);
   for (std::size_t i = 0; i < tokens.size(); ++i) tokens[i] = static_cast<double>(i * 7 % 11);
-  on(3,
-     dnn::grouped_matmul{p->input(dtype::bf16, {11, 40}), p->input(dtype::bf16, {3, 24, 40}),
-                         p->output(dtype::bf16, {45, 24}), listed_numbers(*p, {2, 5, 5, 40}),
-                         listed_numbers(*p, tokens)},
-     "grouped_gemm");
-  p = &all[4].problem;
-  on(4,
-     dnn::grouped_matmul{p->input(dtype::fp16, {3, 9}), p->input(dtype::fp16, {2, 9, 5}).transposed(),
-                         p->output(dtype::fp16, {4, 5}), listed_numbers(*p, {0, 1}), listed_numbers(*p, {1, 0, 1}),
-                         listed_numbers(*p, {1, 0, 0}), 2},
-     "grouped_gemm");
-  p = &all[5].problem;
-  on(5,
-     dnn::grouped_matmul_backward{p->input(dtype::bf16, {30, 16}), p->input(dtype::bf16, {30, 5}),
-                                  listed_numbers(*p, {1, 12, 12}), p->output(dtype::fp32, {3, 5, 16})},
-     "expert_gradients");
-  p = &all[6].problem;
-  on(6,
-     dnn::convolution{computing::w,
-                      image(*p, role::input, dtype::bf16, {19, 8, 5, 6}),
-                      image(*p, role::output, dtype::bf16, {24, 8, 3, 3}),
-                      image(*p, role::input, dtype::bf16, {19, 24, 5, 3}),
-                      {1, 1},
-                      {1, 2},
-                      {1, 1}},
-     "convolve");
-  all[6].rules["convolve"].push_back(in_a_loop({"wide loads", wide_loads().amd, R"(cp\.async)"}));
-  return program_of("convolution and grouped products", arch, all);
+  set_product(all[0],
+              dnn::grouped_matmul{p->input(dtype::bf16, {11, 40}), p->input(dtype::bf16, {3, 24, 40}),
+                                  p->output(dtype::bf16, {45, 24}), listed_numbers(*p, {2, 5, 5, 40}),
+                                  listed_numbers(*p, tokens)},
+              "grouped_gemm");
+  p = &all[1].problem;
+  set_product(all[1],
+              dnn::grouped_matmul{p->input(dtype::fp16, {3, 9}), p->input(dtype::fp16, {2, 9, 5}).transposed(),
+                                  p->output(dtype::fp16, {4, 5}), listed_numbers(*p, {0, 1}),
+                                  listed_numbers(*p, {1, 0, 1}), listed_numbers(*p, {1, 0, 0}), 2},
+              "grouped_gemm");
+  p = &all[2].problem;
+  set_product(all[2],
+              dnn::grouped_matmul_backward{p->input(dtype::bf16, {30, 16}), p->input(dtype::bf16, {30, 5}),
+                                           listed_numbers(*p, {1, 12, 12}), p->output(dtype::fp32, {3, 5, 16})},
+              "expert_gradients");
+  return program_of("grouped products", arch, all);
 }
 
 const enlisted attention_entry{attentions};
-const enlisted product_entry{products_of_other_shapes};
+const enlisted convolution_entry{convolutions};
+const enlisted grouped_entry{grouped_products};
 
 }  // namespace
 }  // namespace kernels::of_attention

@@ -188,7 +188,7 @@ program lower_for_hopper(const matmul& op, const bench::device_info& device, con
   const auto source = bench::rtc::source::join(
       {sliced_product::source(), hopper_source(op.a.type, {promotes && t.n == 256 ? 128 : t.n}),
        bench::embedded::gemm_hopper_results_hip(), bench::embedded::gemm_hopper_hip()});
-  const kernel_text kernel{source, "gemm_hopper", "hopper_arguments", cluster_of(t.cluster * cluster_splits)};
+  const kernel_text kernel{source, "gemm_hopper", "hopper_arguments", cluster_of(index{t.cluster} * cluster_splits)};
   return product.around(
       step_of(kernel, c, {as_size(blocks), as_size(2 * index{t.m} + 128), shared_bytes(op, sliced)},
               [=](const addresses& at, void* workspace) {
