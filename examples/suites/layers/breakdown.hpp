@@ -10,6 +10,10 @@
 
 namespace layers_suite {
 
+inline void append(std::string& list, const char* separator, const std::string& item) {
+  list += list.empty() ? item : separator + item;
+}
+
 inline std::string param_text(const bench::result& r, const char* name) {
   const bench::value* found = bench::find(r.params, name);
   return found != nullptr ? found->text() : "";
@@ -53,7 +57,7 @@ class kernel_times {
     const std::string label = param_text(r, "layer");
     cell("kernel") = label.substr(label.rfind(": ") + 2);
     for (const bench::entry& e : r.params)
-      if (sizes.contains(e.name)) bench::detail::append(cell("sizes"), " ", e.name + "=" + e.value.text());
+      if (sizes.contains(e.name)) append(cell("sizes"), " ", e.name + "=" + e.value.text());
     cell("count") = fmt::format("{}", count());
     if (!r.ok()) return void(cell("note") = std::string{name_of(r.status)} + ": " + r.reason);
     cell("engine") = param_text(r, "engine");
@@ -61,9 +65,9 @@ class kernel_times {
     cell("share") = fmt::format("{:.1f}%", 100 * total_s() / step_s);
     for (const bench::result* other : results_)
       if (other != &r && other->ok())
-        bench::detail::append(cell("others, us"), ", ",
-                              fmt::format("{} {:.1f}", param_text(*other, "engine"), other->median_s() * 1e6));
-    for (const bench::warning& warning : r.warnings) bench::detail::append(cell("note"), ", ", warning.code);
+        append(cell("others, us"), ", ",
+               fmt::format("{} {:.1f}", param_text(*other, "engine"), other->median_s() * 1e6));
+    for (const bench::warning& warning : r.warnings) append(cell("note"), ", ", warning.code);
     const bench::roofline rates = bench::roofline_of(r);
     if (!rates.bound || !rates.percent) return;
     cell("roof") = name_of(*rates.bound);
@@ -140,7 +144,7 @@ inline std::vector<step_times> steps_in(const std::vector<bench::result>& result
 
 inline std::string breakdown(const std::vector<bench::result>& results) {
   std::string out;
-  for (const step_times& s : steps_in(results)) bench::detail::append(out, "\n", s.text());
+  for (const step_times& s : steps_in(results)) append(out, "\n", s.text());
   return out;
 }
 
