@@ -101,6 +101,23 @@ std::vector<awkward> batches(bench::device& gpu) {
            }}};
 }
 
+/// Without a trace or a graph, only the host's clock shows work on another stream, so one right verdict proves little.
+double wrong_in_repeats(const std::vector<awkward>& all, int repeats) {
+  double wrong = 0;
+  for (const awkward& a : all) {
+    for (int i = 0; i < repeats && a.excuse == may::be_refused; ++i) {
+      const bench::result r = a.run({.repeat = 5,
+                                     .timer = bench::timer::events,
+                                     .cache = i % 2 == 0 ? bench::cache::warm : bench::cache::flush,
+                                     .trace = false});
+      if (is_right(a, r, false)) continue;
+      fmt::print("{}, again: {}\n", a.name, corpus::how(r));
+      ++wrong;
+    }
+  }
+  return wrong;
+}
+
 /// A capture drops a batched copy, and CUPTI can crash after one. Returns its time by the default timer / its time by
 /// events.
 double batched_copy_over_events([[maybe_unused]] bench::device& gpu) {
@@ -169,6 +186,8 @@ int main() try {
   }
   fmt::print("{}\n{}", gpu.info().name, t.text());
   figure("wrong figures or verdicts", wrong, "= 0");
+  figure("the same, in 100 more untraced measurements of each that leaves its stream", wrong_in_repeats(all, 100),
+         "= 0");
   figure("a batched copy and a kernel, over their time by events", batched_copy_over_events(gpu), "1 +- 6%");
   figure("a flushed read of persisting data, over one of ordinary data", persisting_over_plain(gpu), ">= 0.95");
 } catch (const std::exception& e) {

@@ -1,5 +1,5 @@
 // Launchers that were not written for bench, on a scripted device that behaves as an H200 was seen to.
-// benchmarks/awkward.cu has the same kinds for a real GPU.
+// benchmarks/awkward.cpp has the same kinds for a real GPU.
 #include <random>
 
 #include "support/scripted.hpp"

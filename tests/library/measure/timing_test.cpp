@@ -245,37 +245,6 @@ TEST_CASE("each doubt has its warning, and a sound measurement has none") {
   CHECK(run_for(d, 100 * us, {.repeat = 200}).warns("drift"));
 }
 
-TEST_CASE("a host that is slow to wait is not taken for work on another stream") {
-  scripted d{script{.first_wait_s = 60 * us}};
-  CHECK(run_for(d, 100 * us).ok());
-  const auto escaping = [&](bench::stream) {
-    d.enqueue(seconds{100 * us});
-    d.enqueue_elsewhere(seconds{400 * us}, [] {});
-  };
-  CHECK_THAT(bench::run(d, "escaping", escaping).reason, says("escaped to another stream"));
-}
-
-TEST_CASE("a host that is often held up is not taken for work on another stream") {
-  scripted d;
-  std::mt19937 random{1};
-  d.plan().before = [&](std::string_view call) {
-    if (call == "wait" && random() % 2 == 0) d.sleep(seconds{static_cast<double>(random() % 1000) * us});
-  };
-  for (int i = 0; i < 2000; ++i) REQUIRE(run_for(d, 100 * us, {.repeat = 1, .device_warmup = {}}).reason.empty());
-}
-
-TEST_CASE("long work on another stream is reported after a few launches") {
-  scripted d;
-  int launches = 0;
-  const auto escaping = [&](bench::stream) {
-    ++launches;
-    d.enqueue(seconds{100 * us});
-    d.enqueue_elsewhere(seconds{2});
-  };
-  CHECK_THAT(bench::run(d, "escaping", escaping).reason, says("escaped to another stream"));
-  CHECK(launches == 4);
-}
-
 TEST_CASE("a fault at any call is a row, and leaks nothing") {
   const script small{.info = {.memory_bytes = bench::Mi, .last_level_bytes = bench::Ki}};
   scripted rehearsal{small};

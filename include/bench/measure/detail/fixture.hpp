@@ -4,6 +4,7 @@
 #include <bench/measure/candidate.hpp>
 #include <bench/measure/detail/scopes.hpp>
 #include <bench/measure/detail/timeline.hpp>
+#include <bench/measure/detail/vote.hpp>
 #include <bench/measure/detail/workspace.hpp>
 
 namespace bench::detail {
@@ -76,19 +77,17 @@ class fixture : pinned {
     return first_call_ < seconds{20e-6} && first_wait_.count() > 2 * device_.calibrated()->host_floor_s;
   }
 
-  /// Whether the device stays busy after the stream is done. A busy host can be held up several times running, but
-  /// escaped work shows every time: in 16 launches, or in 3 or more that take a second. A slow host may always take
-  /// longer over the first wait after a launch, so each is compared with a spin, which is known to stay on the stream.
-  bool escapes(std::size_t copy = 0) {
-    const seconds enough = device_.now() + seconds{1};
-    for (int i = 0; i < 3 || (i < 16 && device_.now() < enough); ++i) {
+  /// Whether the device stays busy after the stream is done. A slow host may always take longer over the first wait
+  /// after a launch, so each is compared with a spin, which is known to stay on the stream. `launch_s` is 0 if unknown.
+  bool escapes(double launch_s = 0, std::size_t copy = 0) {
+    return shows_by_vote(device_, launch_s, [&] {
+      if (!launch_outlasts_stream(copy)) return false;
+      const seconds after_launch = escaped_;
       const seconds start = device_.now();
       device_.spin(seconds{100e-6});
       outlasts_stream(start);
-      const seconds usual = escaped_;
-      if (!launch_outlasts_stream(copy) || escaped_ < 2 * usual) return false;
-    }
-    return true;
+      return after_launch >= 2 * std::exchange(escaped_, after_launch);
+    });
   }
 
   /// Notes how long one call of the launcher took on the host. The first few are enough.
@@ -125,7 +124,7 @@ class fixture : pinned {
         workspace_.refill(seed + 1);
         workspace_.poison(copy);
       }
-      if (launch_outlasts_stream(copy) && audit_ && !any_stream_was_timed && escapes(copy))
+      if (launch_outlasts_stream(copy) && audit_ && !any_stream_was_timed && escapes(0, copy))
         fail(status::wrong,
              "work escaped to another stream: the device stayed busy for %s after the timed stream had finished, "
              "which it did not at first",

@@ -134,16 +134,21 @@ class inspector : pinned {
 
   void inspect_by_events() {
     seen_.place = placement::timed_stream;
+    // Work can escape unseen from a first launch that loads code. Only a long launch is judged by that alone.
+    const auto escapes = [this] {
+      const bool looks_again = asked_.any_stream || (audit_ && launch_s_ <= budget_.count());
+      return looks_again ? fixture_.escapes(launch_s_) : fixture_.first_launch_escaped();
+    };
     if (!stream_holds_work())
       seen_.place = placement::unseen;
-    else if (asked_.any_stream ? fixture_.escapes() : audit_ && fixture_.first_launch_escaped())
+    else if (escapes())
       seen_.place = placement::other_streams;
     else if (asked_.any_stream || audit_)
       look_at_default_stream();
 
     if (const default_stream_scope elsewhere{device_, asked_.any_stream && seen_.place != placement::timed_stream}) {
       if (stream_holds_work()) seen_.place = placement::default_stream;
-      if (fixture_.escapes()) seen_.place = placement::other_streams;
+      if (fixture_.escapes(launch_s_)) seen_.place = placement::other_streams;
     }
     if ((seen_.waits || seen_.place == placement::unseen) && is_too_short_to_launch()) seen_.place = placement::nowhere;
   }
@@ -173,13 +178,12 @@ class inspector : pinned {
   }
 
   /// While a spin holds the timed stream, only work that is not tied to that stream can pass between events on the
-  /// default stream. A busy host can fake that, but not 16 times in a row.
+  /// default stream.
   void look_at_default_stream() {
     if (!floors_.default_stream_apart || seen_.waits || launch_s_ > budget_.count()) return;
     bool waited = false;
-    const seconds enough = device_.now() + seconds{1};
     const seconds hold = 2 * (seconds{launch_s_} + fixture_.call_time()) + seconds{200e-6};
-    for (int i = 0; i < 3 || (i < 16 && device_.now() < enough); ++i) {
+    const auto look = [&] {
       const std::size_t copy = staging_.prepare(1);
       device_.wait_for_all();
       device_.spin(hold);
@@ -197,10 +201,10 @@ class inspector : pinned {
       device_.wait_for_all();
       // A launcher that waits for the default stream has work there, unless that wait is normally over at once.
       waited = device_.gate_expired(0);
-      const bool found = waited ? fixture_.call_time() > seconds{20e-6}
-                                : between.count() > floors_.pair_floor_s + 1e-6 && between < hold / 2;
-      if (!found) return;
-    }
+      return waited ? fixture_.call_time() > seconds{20e-6}
+                    : between.count() > floors_.pair_floor_s + 1e-6 && between < hold / 2;
+    };
+    if (!shows_by_vote(device_, launch_s_, look)) return;
     if (waited || asked_.any_stream)
       seen_.place = placement::other_streams;
     else
