@@ -193,14 +193,18 @@ TEST_CASE("single launches that now and then wait for the memory are not two hum
 
 TEST_CASE("the power limit is named even if the load ends before the sensors show it") {
   hot_card card;
-  card.d.plan().sensors = [prompt = card.d.plan().sensors, &card](double now_s) {
-    return now_s > card.flag_from_s ? prompt(now_s) : bench::sensor_reading{.clock_mhz = 1900, .throttle = 0};
+  const bool misses_low_clock = GENERATE(false, true);
+  card.d.plan().sensors = [=, prompt = card.d.plan().sensors, &card](double now_s) {
+    const bench::sensor_reading seen = now_s > card.flag_from_s ? prompt(now_s) : prompt(9e9);
+    return bench::sensor_reading{.clock_mhz = misses_low_clock ? 1900 : seen.clock_mhz, .throttle = seen.throttle};
   };
   const bench::options o{.budget = seconds{0.1}};
-  const bench::candidate gemm = card.kernel(2500 * us, true);
+  const double burst_s = GENERATE(1000, 2500, 3500, 5000, 8000) * us;
+  const bench::candidate gemm = card.kernel(burst_s, true);
   const bool is_paired = GENERATE(false, true);
+  CAPTURE(misses_low_clock, burst_s, is_paired);
   const bench::result r =
       is_paired ? bench::compare(card.d, {gemm, gemm}, o).results[1] : bench::measure(card.d, gemm, o);
   CHECK(r.warns("power_limit"));
-  CHECK(holds(r, 2850 * us));
+  CHECK(holds(r, 1.14 * burst_s));
 }

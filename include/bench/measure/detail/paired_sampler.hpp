@@ -98,16 +98,19 @@ class paired_sampler : pinned {
 
   /// The candidates shared one load, and so share its telemetry.
   void check_power() {
+    if (!device_.asynchronous()) return;
+    bool slowed = false;
+    for (const std::size_t i : ok_cases()) slowed = slowed || slowed_since_warm_up(*trials_[i], out_.results[i]);
     std::optional<telemetry> late;
     for_each([&](std::size_t i) {
       result& r = out_.results[i];
-      if (!device_.asynchronous() || late || !suggests_power_limit(r, r.samples_s)) return;
+      if (late || !(slowed || suggests_power_limit(r, r.samples_s))) return;
       await_late_sensors(device_, late.emplace(r.telemetry));
     });
     for_each([&](std::size_t i) {
       result& r = out_.results[i];
       r.telemetry = late.value_or(r.telemetry);
-      if (device_.asynchronous()) judge_power_limit(r, r.samples_s, flagged_before_, false);
+      judge_power_limit(r, r.samples_s, flagged_before_, slowed, false);
     });
   }
 

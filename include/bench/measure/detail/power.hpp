@@ -113,6 +113,11 @@ inline bool suggests_power_limit(const result& r, const std::vector<double>& tim
   return s.median() > heavy_launch_s && !only_moves_data(r.work) && s.percentile(90) > 1.03 * s.percentile(10);
 }
 
+/// The checks of a kernel of milliseconds can use up the burst. Its times are then steady, but longer than at first.
+inline bool slowed_since_warm_up(const trial& t, const result& r) {
+  return t.warm_up_s() > 1e-3 && !only_moves_data(r.work) && r.median_s() > 1.03 * t.warm_up_s();
+}
+
 /// The sensors report the limit up to 0.2 s late, so a short load can end before they show it.
 inline void await_late_sensors(device& d, telemetry& seen) {
   const auto is_shown = [&seen] { return seen.throttle.value_or(0) != 0 || clock_fell(seen); };
@@ -124,15 +129,17 @@ inline void await_late_sensors(device& d, telemetry& seen) {
 }
 
 /// Tells from the `times` of a load, and from the result's telemetry, whether it met the limit. `flagged_before`: the
-/// flag for the limit was up when the load began. `may_drop`: the samples after the burst may be dropped.
-inline void judge_power_limit(result& r, const std::vector<double>& times, bool flagged_before, bool may_drop) {
+/// flag for the limit was up when the load began. `slowed`: the load had slowed before its first time. `may_drop`: the
+/// samples after the burst may be dropped.
+inline void judge_power_limit(result& r, const std::vector<double>& times, bool flagged_before, bool slowed,
+                              bool may_drop) {
   telemetry& seen = r.telemetry;
   const double burst_s = r.burst_s.value_or(burst_of(times));
   const double settled_s = settled_of(times);
   const bool rose = settled_s > (1 + drift_limit) * burst_s;
   const unsigned reasons = seen.throttle.value_or(0);
   const bool flagged = (reasons & throttle::power) != 0;
-  const bool is_suggested = suggests_power_limit(r, times);
+  const bool is_suggested = slowed || suggests_power_limit(r, times);
   const bool own_flag =
       (flagged && is_suggested) || (seen.clock_mhz ? power_held_clock(r) : flagged && (!flagged_before || rose));
   if (flagged && !own_flag) seen.throttle = reasons & ~throttle::power;
@@ -152,8 +159,9 @@ inline void check_power_limit(device& d, trial& t, const options& o, seconds beg
   const bool may_prolong =
       is_free && t.launch_s() > heavy_launch_s && !only_moves_data(r.work) && o.timer != timer::trace;
   const std::vector<double> times = may_prolong ? prolong_load(d, t, began, deadline, r) : r.samples_s;
-  if (o.timer != timer::trace && suggests_power_limit(r, times)) await_late_sensors(d, r.telemetry);
-  judge_power_limit(r, times, flagged_before, is_free);
+  const bool slowed = slowed_since_warm_up(t, r);
+  if (o.timer != timer::trace && (slowed || suggests_power_limit(r, times))) await_late_sensors(d, r.telemetry);
+  judge_power_limit(r, times, flagged_before, slowed, is_free);
   if (t.launch_s() > heavy_launch_s) d.calibrated()->heavy_load_ended = d.now();
 }
 

@@ -48,6 +48,8 @@ class trial : pinned {
   /// The best estimate so far of one launch, and of one sample.
   [[nodiscard]] double launch_s() const { return launch_s_; }
   [[nodiscard]] double sample_s() const { return launch_s_ * static_cast<double>(sampler_->batch()); }
+  /// The shortest launch of the warm-up, by the host's clock.
+  [[nodiscard]] double warm_up_s() const { return warm_up_s_; }
   [[nodiscard]] bool batches() const { return plan_.batches; }
 
   /// If a batch and the trace differ by about the allowed amount, another run may choose the other method. This is then
@@ -72,6 +74,7 @@ class trial : pinned {
     };
     for (done = options_.warmup == 0 ? 0 : 1; more(); ++done)
       launch_s_ = std::fmin(launch_s_, take_sample(device_, plain).value_or(launch_s_));
+    warm_up_s_ = launch_s_;
   }
 
   /// By the host's clock, without the launcher's own time. The host may be delayed, so it must be seen three times.
@@ -340,6 +343,7 @@ class trial : pinned {
   seconds sampled_from_{};
   seconds waited_before_{};
   double launch_s_ = 0;
+  double warm_up_s_ = 0;
   /// The last trial sample of the batch, and what the inspector's events gave with the trace on.
   std::optional<double> trial_s_;
   double traced_events_s_ = 0;
