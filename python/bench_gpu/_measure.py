@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 _Engine = Callable[[_core.Device, list[Case], dict[str, Any]], str]
 
+_TRIAL_OPTIONS = ("timer", "mechanism", "trace", "waits", "audit", "device_warmup")
+
 #: Each is called with every result.
 listeners: list[Callable[[Result], object]] = []
 
@@ -113,12 +115,24 @@ def _measure_where_they_work(
             f"this process uses {guess}, and bench_gpu was built without {guess.backend}. Install it again where the "
             "GPU's toolkit is found or, if the callable uses only the CPU, pass device='cpu'"
         )
-    if guess and guess.backend in _devices.backends():
-        found = _measure_on(guess, engine, cases, options)
-        rows = [Result(row) for row in found["results"]]
-        if not all(row.queued_nothing or (places and row.warns("no_device_work")) for row in rows):
-            return found
-    return _measure_on(HOST, engine, cases, options)
+    if not guess or guess.backend not in _devices.backends():
+        return _measure_on(HOST, engine, cases, options)
+    if places:
+        # The arrays are on the CPU. A brief trial of the GPU leaves out what applies only to them, such as rotation.
+        trial = {name: options[name] for name in _TRIAL_OPTIONS if name in options} | {"repeat": 1}
+        is_idle = _left_gpu_idle(_measure_on(guess, _core.run, cases, trial), has_arrays=True)
+        return _measure_on(HOST if is_idle else guess, engine, cases, options)
+    found = _measure_on(guess, engine, cases, options)
+    return _measure_on(HOST, engine, cases, options) if _left_gpu_idle(found, has_arrays=False) else found
+
+
+def _left_gpu_idle(found: dict[str, Any], has_arrays: bool) -> bool:
+    """A case that fails its check ends before its work is looked for, so it says nothing either way."""
+    rows = [Result(row) for row in found["results"]]
+    rows = [row for row in rows if not row.reason.startswith("the check failed")]
+    if not rows:
+        return has_arrays
+    return all(row.queued_nothing or (has_arrays and row.warns("no_device_work")) for row in rows)
 
 
 def _measure_on(place: Place, engine: _Engine, cases: list[Case], options: dict[str, Any]) -> dict[str, Any]:

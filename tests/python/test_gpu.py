@@ -34,6 +34,13 @@ def test_without_a_trace_pytorch_is_captured_and_its_state_is_put_back():
     assert torch.cuda.current_stream() == torch.cuda.default_stream()
 
 
+@both_ways
+def test_work_on_the_gpu_is_timed_there_though_its_arrays_are_on_the_cpu(trace):
+    a = randn(1024, 1024)
+    result = bench_gpu.run(lambda x: (a @ a)[0, :1].cpu() + x, torch.ones(1), repeat=5, trace=trace)
+    assert result.ok and result.device.backend != "cpu" and len(result.samples_s) == 5
+
+
 def test_a_backward_pass_can_be_captured():
     model = torch.nn.Sequential(torch.nn.Linear(64, 64), torch.nn.GELU(), torch.nn.Linear(64, 1)).cuda()
     step = lambda x: model(x).sum().backward()  # noqa: E731

@@ -44,6 +44,12 @@ def test_work_for_the_cpu_is_timed_there_even_beside_a_gpu(device):
     torch.ones(1, device=device)
     assert bench_gpu.run(numpy.sort, numpy.arange(1000), repeat=3).device.backend == "cpu"
     assert bench_gpu.run(lambda: sorted(range(1000)), repeat=3).device.backend == "cpu"
+    rotated = bench_gpu.run(numpy.sort, numpy.arange(1000), cache="rotate", copies=2, batch=2, repeat=3)
+    assert (rotated.device.backend, rotated.method.copies) == ("cpu", 2)
+    wrong = bench_gpu.run(numpy.sort, numpy.arange(1000), check=numpy.flip)
+    assert (wrong.device.backend, wrong.status) == ("cpu", "wrong")
+    found = bench_gpu.compare({"right": lambda: sum(range(9)), "wrong": lambda: 0}, check=lambda: 36, repeat=8)
+    assert [(row.device.backend, row.status) for row in found.results] == [("cpu", "ok"), ("cpu", "wrong")]
 
 
 def test_rates_follow_from_the_work(taking):
@@ -224,7 +230,7 @@ def test_ten_thousand_measurements_leak_nothing(device):
         for i in range(count):
             colder = {"cache": "rotate", "copies": 2} if i % 10 == 0 else {}
             captured = {"mechanism": "graph"} if i % 10 == 5 and device != "cpu" else {}
-            assert bench_gpu.run(torch.neg, x, repeat=1, warmup=0, batch=1, **colder, **captured).ok
+            assert bench_gpu.run(torch.neg, x, device=device, repeat=1, warmup=0, batch=1, **colder, **captured).ok
         gc.collect()
         resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
         return resident, 0 if device == "cpu" else -torch.cuda.mem_get_info()[0]
