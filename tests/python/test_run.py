@@ -225,12 +225,14 @@ def test_nothing_of_the_callers_is_kept():
 
 def test_ten_thousand_measurements_leak_nothing(device):
     x = torch.ones(4096, device=device)
+    # Beside a GPU, "auto" traces a trial of CPU arrays there, and CUPTI's own growth would hide a leak.
+    where = "cpu" if device == "cpu" and torch.cuda.is_available() else "auto"
 
     def used_bytes_after(count):
         for i in range(count):
             colder = {"cache": "rotate", "copies": 2} if i % 10 == 0 else {}
             captured = {"mechanism": "graph"} if i % 10 == 5 and device != "cpu" else {}
-            assert bench_gpu.run(torch.neg, x, device=device, repeat=1, warmup=0, batch=1, **colder, **captured).ok
+            assert bench_gpu.run(torch.neg, x, device=where, repeat=1, warmup=0, batch=1, **colder, **captured).ok
         gc.collect()
         resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
         return resident, 0 if device == "cpu" else -torch.cuda.mem_get_info()[0]

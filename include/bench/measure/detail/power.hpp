@@ -129,8 +129,8 @@ inline void await_late_sensors(device& d, telemetry& seen) {
 }
 
 /// Tells from the `times` of a load, and from the result's telemetry, whether it met the limit. `flagged_before`: the
-/// flag for the limit was up when the load began. `slowed`: the load had slowed before its first time. `may_drop`: the
-/// samples after the burst may be dropped.
+/// flag for the limit was up when the load began. `slowed`: a kernel of the load is slower than in its warm-up.
+/// `may_drop`: the samples after the burst may be dropped.
 inline void judge_power_limit(result& r, const std::vector<double>& times, bool flagged_before, bool slowed,
                               bool may_drop) {
   telemetry& seen = r.telemetry;
